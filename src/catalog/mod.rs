@@ -1,0 +1,9 @@
+//! A server's tools as data: definitions, fingerprints, compiled schemas, and the words in names.
+
+mod identifier;
+mod tool;
+mod words;
+
+pub use identifier::{IdentifierNames, number_text, scalar_text};
+pub use tool::Tool;
+pub use words::words;

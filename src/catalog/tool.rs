@@ -1,0 +1,51 @@
+//! One tool, as its server defines it.
+
+use serde_json::Value;
+
+use crate::wire::Json;
+
+#[derive(Debug)]
+pub struct Tool {
+    name: String,
+    /// As the server spelled it, which is how the agent is shown it.
+    listed: Json,
+    definition: Value,
+}
+
+impl Tool {
+    /// `None` for an entry that has no name or cannot be read.
+    pub fn parse(listed: &Json) -> Option<Self> {
+        let definition: Value = listed.decode()?;
+        let name = definition.get("name")?.as_str()?.to_owned();
+        Some(Self { name, listed: listed.detached(), definition })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn listed(&self) -> &Json {
+        &self.listed
+    }
+
+    pub fn definition(&self) -> &Value {
+        &self.definition
+    }
+
+    pub fn description(&self) -> &str {
+        self.definition.get("description").and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// `null` where the server gave none.
+    pub fn input_schema(&self) -> &Value {
+        self.definition.get("inputSchema").unwrap_or(&Value::Null)
+    }
+
+    pub fn output_schema(&self) -> Option<&Value> {
+        self.definition.get("outputSchema")
+    }
+
+    pub fn annotations(&self) -> Option<&Value> {
+        self.definition.get("annotations")
+    }
+}

@@ -1,0 +1,45 @@
+//! Splits a name into its words, whatever its convention.
+
+/// The lower-case words of `name`, split at punctuation and camel humps: `getHTTPStatus` has three, and
+/// `userIDs` two. Digits stay with the letters before them.
+pub fn words(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for part in name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()) {
+        let letters: Vec<char> = part.chars().collect();
+        let mut word = String::new();
+        for (index, letter) in letters.iter().enumerate() {
+            if starts_hump(&letters, index) {
+                words.push(std::mem::take(&mut word));
+            }
+            word.extend(letter.to_lowercase());
+        }
+        words.push(word);
+    }
+    words
+}
+
+fn starts_hump(letters: &[char], index: usize) -> bool {
+    match index.checked_sub(1).and_then(|before| letters.get(before..)) {
+        Some([before, letter, ..]) if !before.is_uppercase() => letter.is_uppercase(),
+        // An acronym's plural, as in `IDs`, starts no word.
+        Some([_, _, 's', after @ ..]) if !after.first().is_some_and(|c| c.is_lowercase()) => false,
+        Some([_, letter, next, ..]) => letter.is_uppercase() && next.is_lowercase(),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_convention_gives_the_same_kind_of_words() {
+        for (name, expected) in [
+            ("jira.get-issue/by_id", "jira get issue by id"),
+            ("getHTTPStatus", "get http status"),
+            ("listPRsForUserIDs", "list prs for user ids"),
+            ("s3DeleteObject", "s3 delete object"),
+            ("DROP_TABLE", "drop table"),
+        ] {
+            assert_eq!(super::words(name).join(" "), expected);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Terminal output. Whatever passes through here is escaped first, since it may be a server's text.
+
+use std::io::{self, IsTerminal, Write};
+
+use serde::Serialize;
+
+use crate::wire::printable;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    #[default]
+    Plain,
+    Bold,
+    Good,
+    Warning,
+    Bad,
+}
+
+/// A piece of one line.
+#[derive(Clone, Debug)]
+pub struct Text(String, Style);
+
+impl Style {
+    pub fn on(self, text: impl AsRef<str>) -> Text {
+        Text(printable(text.as_ref()).into_owned(), self)
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Text {
+    fn from(text: T) -> Self {
+        Style::Plain.on(text)
+    }
+}
+
+impl Text {
+    fn width(&self) -> usize {
+        self.0.chars().count()
+    }
+
+    fn write(&self, out: &mut impl Write, coloured: bool) -> io::Result<()> {
+        let code = match self.1 {
+            Style::Bold if coloured => 1,
+            Style::Bad if coloured => 31,
+            Style::Good if coloured => 32,
+            Style::Warning if coloured => 33,
+            _ => return out.write_all(self.0.as_bytes()),
+        };
+        write!(out, "\x1b[{code}m{}\x1b[0m", self.0)
+    }
+}
+
+/// Whether `stream` is a terminal whose user has not turned colour off.
+pub fn takes_colour(stream: &impl IsTerminal) -> bool {
+    let unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    stream.is_terminal() && unset("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+fn write_line(mut out: impl Write + IsTerminal, pieces: impl IntoIterator<Item = Text>) -> io::Result<()> {
+    let (coloured, mut line) = (takes_colour(&out), Vec::new());
+    pieces.into_iter().try_for_each(|piece| piece.write(&mut line, coloured))?;
+    line.push(b'\n');
+    out.write_all(&line)
+}
+
+/// One line on stdout.
+pub fn line(text: impl Into<Text>) -> io::Result<()> {
+    pieces([text.into()])
+}
+
+/// One line on stdout, in several styles.
+pub fn pieces(pieces: impl IntoIterator<Item = Text>) -> io::Result<()> {
+    write_line(io::stdout().lock(), pieces)
+}
+
+/// One line of JSON on stdout. What a terminal would act on is written as `\u` escapes.
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    let encoded = serde_json::to_string(value)?;
+    let mut safe = String::with_capacity(encoded.len() + 1);
+    for character in encoded.chars() {
+        match character {
+            '\t' => safe.push(' '),
+            _ if crate::wire::is_unprintable(character) => {
+                safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            }
+            _ => safe.push(character),
+        }
+    }
+    safe.push('\n');
+    io::stdout().write_all(safe.as_bytes())
+}
+
+/// A remark for the person, on stderr, so that it stays out of piped output.
+pub fn note(text: impl Into<Text>) {
+    // With stderr closed there is nowhere left to complain.
+    let _ = write_line(io::stderr().lock(), [text.into()]);
+}
+
+pub fn error(message: &str) {
+    let _ = write_line(io::stderr().lock(), [Style::Bad.on("error: "), message.into()]);
+}
+
+/// Prints aligned columns under a header.
+pub fn table<const N: usize>(header: [&str; N], rows: Vec<[Text; N]>) -> io::Result<()> {
+    let mut columns = Columns([0; N]);
+    let header = header.map(|title| Style::Bold.on(title));
+    rows.iter().chain([&header]).for_each(|row| columns.fit(row));
+    [header].into_iter().chain(rows).try_for_each(|row| columns.print(row))
+}
+
+/// The widths of a table that is printed as its rows arrive.
+pub struct Columns<const N: usize>(pub [usize; N]);
+
+impl<const N: usize> Columns<N> {
+    pub fn fit(&mut self, row: &[Text; N]) {
+        for (width, cell) in self.0.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
+        }
+    }
+
+    pub fn print(&self, row: [Text; N]) -> io::Result<()> {
+        let filled = row.iter().rposition(|cell| !cell.0.is_empty()).unwrap_or(0);
+        pieces(row.into_iter().zip(self.0).enumerate().flat_map(|(index, (cell, width))| {
+            let padding = if index < filled { width.saturating_sub(cell.width()) + 2 } else { 0 };
+            [cell, " ".repeat(padding).into()]
+        }))
+    }
+}

@@ -1,0 +1,75 @@
+//! `${NAME}`, `${NAME:-default}` and `${file:PATH}` in config values. `$${` is a literal `${`.
+
+use std::path::{Path, PathBuf};
+
+use super::ConfigError;
+
+/// Expands values, and remembers what they drew on.
+pub struct Expander<'a> {
+    /// What relative paths start from.
+    folder: &'a Path,
+    /// Each variable or file that was read, with its value.
+    pub used: Vec<(String, String)>,
+    /// Whether an error was for want of a variable or a file.
+    pub lacks_value: bool,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, used: Vec::new(), lacks_value: false }
+    }
+
+    pub fn text(&mut self, written: &str) -> Result<String, ConfigError> {
+        let (mut expanded, mut rest) = (String::new(), written);
+        while let Some((before, after)) = rest.split_once("${") {
+            if let Some(before) = before.strip_suffix('$') {
+                expanded.extend([before, "${"]);
+                rest = after;
+                continue;
+            }
+            let (reference, after) = after
+                .split_once('}')
+                .ok_or_else(|| ConfigError::new("a `${` is never closed. Write `$${` for a literal one"))?;
+            expanded.extend([before, &self.value_of(reference)?]);
+            rest = after;
+        }
+        Ok(expanded + rest)
+    }
+
+    /// Expands a path, a leading `~` included, and anchors a relative one.
+    pub fn path(&mut self, written: &str) -> Result<PathBuf, ConfigError> {
+        let expanded = self.text(written)?;
+        Ok(self.anchor(&expanded))
+    }
+
+    pub fn anchor(&self, path: &str) -> PathBuf {
+        match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
+            (Ok(below), Some(home)) => home.join(below),
+            _ => self.folder.join(path),
+        }
+    }
+
+    fn value_of(&mut self, reference: &str) -> Result<String, ConfigError> {
+        let (name, default) = reference.split_once(":-").map_or((reference, None), |(n, d)| (n, Some(d)));
+        let found = match name.strip_prefix("file:") {
+            Some(path) => super::read_text(&self.anchor(path)).map(|text| text.trim().to_owned()),
+            None => std::env::var(name).map_err(|_| {
+                ConfigError::new(format!(
+                    "the variable {name} is not set. Set it, or write ${{{name}:-default}}"
+                ))
+            }),
+        };
+        match (found, default) {
+            (Ok(value), Some(default)) if value.is_empty() => Ok(default.to_owned()),
+            (Ok(value), _) => {
+                self.used.push((name.to_owned(), value.clone()));
+                Ok(value)
+            }
+            (Err(_), Some(default)) => Ok(default.to_owned()),
+            (Err(error), None) => {
+                self.lacks_value = true;
+                Err(error)
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The config file as it is written. The doc comments here become the descriptions in its JSON Schema.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Budget, ClientRequest, ConfigError, Identifiers, Limits, Mode, ProvenanceMode, SqlDialect, ToolRule,
+    read_text,
+};
+
+/// readgate's config file. Flags win over it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConfigFile {
+    pub mode: Option<Mode>,
+    /// Serve MCP over HTTP on this address, such as `127.0.0.1:8080`, in place of stdio.
+    pub listen: Option<String>,
+    /// A lasting name for the observations and the budget, shared by every process that uses it.
+    pub scope: Option<String>,
+    /// A file made by `readgate pin`. Every tool that differs from it is refused.
+    pub pins: Option<String>,
+    pub ledger: LedgerOptions,
+    pub limits: Limits,
+    pub redaction: Redaction,
+    pub http: Http,
+    /// The servers to stand before, by name.
+    pub targets: BTreeMap<String, TargetEntry>,
+    /// What the file's relative paths start from.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+impl ConfigFile {
+    /// The file at `path`, or an empty one.
+    pub fn load(path: Option<&Path>) -> Result<Self, ConfigError> {
+        let Some(path) = path else { return Ok(Self::default()) };
+        let text = read_text(path)?;
+        let file: Self = toml::from_str(&text).map_err(|error| ConfigError::in_toml(path, &text, &error))?;
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        Ok(Self { folder: absolute.parent().map(Path::to_owned).unwrap_or_default(), ..file })
+    }
+}
+
+/// One server, with either a `command` or a `url`.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TargetEntry {
+    /// The program that is the server.
+    pub command: Option<String>,
+    /// The program's arguments.
+    pub args: Vec<String>,
+    /// The program's environment, beside a few basic variables such as `PATH` and `HOME`.
+    pub env: BTreeMap<String, String>,
+    /// The program's working folder.
+    pub cwd: Option<String>,
+    /// The server's Streamable HTTP endpoint.
+    pub url: Option<String>,
+    /// Headers for every request to `url`.
+    pub headers: BTreeMap<String, String>,
+    /// A PEM file of certificates to trust beside the system's.
+    pub ca_file: Option<String>,
+    /// Where a person gets this target's credentials. The agent is given it when they are missing.
+    pub connect_url: Option<String>,
+    /// Names or globs of tools to allow, as `--allow` does.
+    pub allow: Vec<String>,
+    /// Names or globs of tools to refuse, as `--deny` does.
+    pub deny: Vec<String>,
+    /// Rules, by a tool's name or a glob.
+    pub tools: BTreeMap<String, ToolRule>,
+    /// The dialect of the SQL that this server runs.
+    pub sql_dialect: Option<SqlDialect>,
+    /// Functions that only read, beside the dialect's built-ins: `name` or `schema.name`.
+    pub sql_functions: Vec<String>,
+    pub provenance: Option<ProvenanceMode>,
+    pub identifiers: Identifiers,
+    /// How many calls are forwarded: `N`, `"N/minute"`, `"N/hour"` or `"N/day"`.
+    pub budget: Option<Budget>,
+    /// What the server may ask of the client. The default is roots and elicitation.
+    pub client_requests: Option<Vec<ClientRequest>>,
+    /// Methods outside the MCP specification to relay. They are not judged.
+    pub methods: Vec<String>,
+    /// Have the kernel deny the program every write outside `sandbox_write`.
+    pub sandbox: bool,
+    /// Paths that the sandboxed program may write to.
+    pub sandbox_write: Vec<String>,
+    /// Cut the sandboxed program off from the network.
+    pub sandbox_offline: bool,
+}
+
+/// Where the record is kept, and for how long.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LedgerOptions {
+    /// An SQLite file or a `postgres://` URL. The default is `ledger.db` in the state folder.
+    pub location: Option<String>,
+    /// Records older than this are deleted. 0 keeps them for ever.
+    pub keep_days: u32,
+    /// Past this size the oldest records are deleted. 0 sets no bound.
+    pub keep_bytes: u64,
+    /// Set to false to store decisions without what the server answered.
+    pub store_results: bool,
+    /// Flush SQLite to the disk before each call is forwarded, so that the record outlasts a power cut.
+    pub fsync: bool,
+    /// The memory for recent observations. Older ones are looked up in the ledger.
+    pub index_bytes: usize,
+}
+
+impl Default for LedgerOptions {
+    fn default() -> Self {
+        Self {
+            location: None,
+            keep_days: 30,
+            keep_bytes: 1 << 30,
+            store_results: true,
+            fsync: false,
+            index_bytes: 8 << 20,
+        }
+    }
+}
+
+/// What is masked beside the secrets that readgate knows.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Redaction {
+    /// Mask personal data too, such as e-mail addresses and card numbers.
+    pub personal_data: bool,
+    /// Regular expressions, each under the kind that its matches are masked as.
+    pub patterns: BTreeMap<String, String>,
+    /// Keys whose values are never masked.
+    pub exempt_keys: Vec<String>,
+}
+
+/// The listener that `listen` opens.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Http {
+    /// Origins that browsers may call from, such as `https://app.example.com`, beside loopback ones.
+    pub allowed_origins: Vec<String>,
+    /// Host names that a loopback listener answers to beside its own, as behind a reverse proxy.
+    pub allowed_hosts: Vec<String>,
+    /// Sessions open at once. Before a local server each has a process of its own.
+    pub sessions: usize,
+    /// A session with nothing open for this long is ended.
+    pub idle_seconds: u32,
+    /// How long a request's headers, and then its body, may take to arrive.
+    pub request_seconds: u32,
+    /// How long SIGTERM waits for the calls in flight.
+    pub drain_seconds: u32,
+}
+
+impl Default for Http {
+    fn default() -> Self {
+        Self {
+            allowed_origins: Vec::new(),
+            allowed_hosts: Vec::new(),
+            sessions: 128,
+            idle_seconds: 900,
+            request_seconds: 30,
+            drain_seconds: 25,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The config file and the flags, resolved once into [`Settings`].
+
+mod budget;
+mod error;
+mod expand;
+mod file;
+mod flags;
+mod limits;
+mod policy;
+mod resolve;
+mod target;
+mod text;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use budget::{Budget, Window};
+pub use error::{ConfigError, nearest};
+pub use file::{Http, LedgerOptions, Redaction};
+pub use flags::{Flags, LedgerFlags, TargetFlags};
+pub use limits::Limits;
+pub use policy::{ClientRequest, Identifiers, Pattern, Policy, Price, ProvenanceMode, SqlDialect, ToolRule};
+pub use target::{LocalServer, RemoteServer, Sandbox, Server, Target};
+pub use text::read_text;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// The agent sees the server itself, less the tools that write.
+    #[default]
+    Transparent,
+    /// The agent explores any number of servers through a few fixed tools.
+    Probe,
+}
+
+pub struct Settings {
+    pub mode: Mode,
+    pub listen: Option<String>,
+    /// The lasting scope that `--scope` names.
+    pub scope: Option<String>,
+    pub pins: Option<PathBuf>,
+    /// Never empty.
+    pub targets: Vec<Arc<Target>>,
+    pub ledger: LedgerSettings,
+    pub limits: Limits,
+    pub redaction: Redaction,
+    pub http: Http,
+}
+
+#[derive(Clone)]
+pub struct LedgerSettings {
+    pub location: LedgerLocation,
+    pub options: LedgerOptions,
+}
+
+#[derive(Clone)]
+pub enum LedgerLocation {
+    Sqlite(PathBuf),
+    /// A connection URL, which may hold a password.
+    Postgres(String),
+}
+
+/// Where readgate keeps what it stores for this user: `READGATE_STATE_DIR`, else the platform's state folder.
+pub fn state_folder() -> Result<PathBuf, ConfigError> {
+    use etcetera::BaseStrategy as _;
+
+    if let Some(folder) = std::env::var_os("READGATE_STATE_DIR").filter(|folder| !folder.is_empty()) {
+        return Ok(folder.into());
+    }
+    let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
+        ConfigError::new("there is no home folder to keep readgate's state in. Set READGATE_STATE_DIR")
+    })?;
+    Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("readgate"))
+}

@@ -1,0 +1,207 @@
+//! Lays the flags over the file.
+
+mod server;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::expand::Expander;
+use super::file::{ConfigFile, TargetEntry};
+use super::{
+    Budget, ClientRequest, ConfigError, Flags, LedgerFlags, LedgerLocation, LedgerSettings, Mode, Pattern,
+    Policy, Server, Settings, Target, TargetFlags, ToolRule, Window, state_folder,
+};
+
+const PROBE_BUDGET: u32 = 100;
+
+impl Settings {
+    pub fn resolve(flags: Flags) -> Result<Self, ConfigError> {
+        let file = ConfigFile::load(flags.ledger.config.as_deref())?;
+        let mut own = Expander::new(&file.folder);
+        let mode = flags.mode.or(file.mode).unwrap_or_default();
+        let listen = or_expanded(flags.listen, file.listen.as_deref(), |text| own.text(text))?;
+        let scope = or_expanded(flags.target.scope.clone(), file.scope.as_deref(), |text| own.text(text))?;
+        let pins = or_expanded(flags.target.pins.clone(), file.pins.as_deref(), |path| own.path(path))?;
+        let ledger = resolve_ledger(&flags.ledger, &file, &mut own)?;
+        if scope.as_deref() == Some("") {
+            return Err(ConfigError::new("the scope's name is empty. Give it one, or leave the scope out"));
+        }
+
+        let window = if listen.is_some() { Window::Hour } else { Window::Total };
+        let resolver = TargetResolver {
+            flags: &flags.target,
+            file: &file,
+            mode,
+            default_budget: (mode == Mode::Probe).then_some(Budget { calls: PROBE_BUDGET, window }),
+            own_variables: own.used.into_iter().map(|(name, _)| name).collect(),
+        };
+        let targets = resolver.targets()?.into_iter().map(Arc::new).collect();
+        let ConfigFile { limits, redaction, http, .. } = file;
+        Ok(Self { mode, listen, scope, pins, targets, ledger, limits: limits.checked()?, redaction, http })
+    }
+
+    /// The target of a command that works on one.
+    pub fn only_target(&self) -> Result<&Arc<Target>, ConfigError> {
+        match self.targets.as_slice() {
+            [target] => Ok(target),
+            several => {
+                let names: Vec<&str> = several.iter().map(|target| target.name.as_str()).collect();
+                Err(ConfigError::new(format!(
+                    "the config has several targets. Choose one with --target: {}",
+                    names.join(", ")
+                )))
+            }
+        }
+    }
+}
+
+impl LedgerSettings {
+    pub fn resolve(flags: &LedgerFlags) -> Result<Self, ConfigError> {
+        let file = ConfigFile::load(flags.config.as_deref())?;
+        resolve_ledger(flags, &file, &mut Expander::new(&file.folder))
+    }
+}
+
+fn or_expanded<T>(
+    flag: Option<T>,
+    written: Option<&str>,
+    expand: impl FnOnce(&str) -> Result<T, ConfigError>,
+) -> Result<Option<T>, ConfigError> {
+    flag.map(Ok).or_else(|| written.map(expand)).transpose()
+}
+
+fn resolve_ledger(
+    flags: &LedgerFlags,
+    file: &ConfigFile,
+    own: &mut Expander,
+) -> Result<LedgerSettings, ConfigError> {
+    let given = or_expanded(flags.ledger.clone(), file.ledger.location.as_deref(), |text| own.text(text))?;
+    let location = match given {
+        None => LedgerLocation::Sqlite(state_folder()?.join("ledger.db")),
+        Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
+            LedgerLocation::Postgres(url)
+        }
+        Some(other) if other.is_empty() || other.contains("://") => {
+            return Err(ConfigError::new("the ledger must be the path of a file or a postgres:// URL"));
+        }
+        Some(path) if flags.ledger.is_some() => {
+            LedgerLocation::Sqlite(Expander::new(Path::new("")).anchor(&path))
+        }
+        Some(path) => LedgerLocation::Sqlite(own.anchor(&path)),
+    };
+    Ok(LedgerSettings { location, options: file.ledger.clone() })
+}
+
+struct TargetResolver<'a> {
+    flags: &'a TargetFlags,
+    file: &'a ConfigFile,
+    mode: Mode,
+    default_budget: Option<Budget>,
+    /// The variables that readgate's own settings read. No child inherits them.
+    own_variables: Vec<String>,
+}
+
+impl TargetResolver<'_> {
+    fn targets(&self) -> Result<Vec<Target>, ConfigError> {
+        let (flags, entries) = (self.flags, &self.file.targets);
+        if flags.url.is_some() || !flags.command.is_empty() {
+            return Ok(vec![self.target(flags.name.as_deref(), self.entry_for_flags()?)?]);
+        }
+        let chosen: Vec<_> =
+            entries.iter().filter(|(name, _)| flags.target.as_ref().is_none_or(|t| t == *name)).collect();
+        match (chosen.len(), &flags.target) {
+            (0, None) => Err(ConfigError::new(
+                "no server is named. Give `-- COMMAND`, `--url URL`, or `--config FILE` with a [targets.NAME] table",
+            )),
+            (0, Some(name)) => Err(self.no_such_target(name)),
+            (2.., _) if flags.name.is_some() => {
+                Err(ConfigError::new("--name fits one target. Choose it with --target"))
+            }
+            _ => chosen
+                .into_iter()
+                .map(|(name, entry)| {
+                    self.target(Some(flags.name.as_ref().unwrap_or(name)), entry.clone())
+                        .map_err(|error| error.within(format_args!("target {name}")))
+                })
+                .collect(),
+        }
+    }
+
+    /// A server named on the command line takes its rules from the file's target of the same `--name`.
+    fn entry_for_flags(&self) -> Result<TargetEntry, ConfigError> {
+        match &self.flags.name {
+            _ if self.file.targets.is_empty() => Ok(TargetEntry::default()),
+            Some(name) => self.file.targets.get(name).cloned().ok_or_else(|| self.no_such_target(name)),
+            // Going on would silently drop the deny rules in the file.
+            None => Err(ConfigError::new(
+                "the config has targets and the command line names a server too. Say whose rules apply with --name",
+            )),
+        }
+    }
+
+    fn no_such_target(&self, name: &str) -> ConfigError {
+        let known: Vec<&str> = self.file.targets.keys().map(String::as_str).collect();
+        ConfigError::new(format!("the config has no target {name:?}. It has: [{}]", known.join(", ")))
+    }
+
+    fn target(&self, name: Option<&str>, entry: TargetEntry) -> Result<Target, ConfigError> {
+        if name.is_some_and(|name| name.is_empty() || name.contains(char::is_control)) {
+            return Err(ConfigError::new("a target's name must be printable and not empty"));
+        }
+        let mut expander = Expander::new(&self.file.folder);
+        let connect_url = entry.connect_url.as_deref().map(|url| expander.text(url)).transpose()?;
+        let server = match server::resolve(self.flags, &entry, &mut expander, &self.own_variables) {
+            Err(cause) if expander.lacks_value && connect_url.is_some() && self.mode == Mode::Probe => {
+                Server::Unconnected(cause.to_string())
+            }
+            resolved => resolved?,
+        };
+        let mut credentials = expander.used;
+        credentials.extend(server::credentials(&server));
+        let identity = name.map_or_else(|| server::identity(&server), str::to_owned);
+        Ok(Target {
+            name: name.map_or_else(|| server::short_name(&server), str::to_owned),
+            identity,
+            policy: self.policy(&entry)?,
+            budget: self.flags.budget.or(entry.budget).or(self.default_budget),
+            client_requests: entry
+                .client_requests
+                .unwrap_or(vec![ClientRequest::Roots, ClientRequest::Elicitation]),
+            methods: entry.methods,
+            server,
+            connect_url,
+            credentials,
+        })
+    }
+
+    fn policy(&self, entry: &TargetEntry) -> Result<Policy, ConfigError> {
+        let allow = ToolRule { allow: true, ..ToolRule::default() };
+        let deny = ToolRule { deny: true, ..ToolRule::default() };
+        let mut rules = Vec::new();
+        let listed =
+            entry.allow.iter().map(|glob| (glob, &allow)).chain(entry.deny.iter().map(|glob| (glob, &deny)));
+        for (glob, rule) in listed.chain(&entry.tools) {
+            check_pointers(rule).map_err(|error| error.within(format_args!("tools.{glob}")))?;
+            rules.push((glob.parse::<Pattern>().map_err(ConfigError::new)?, rule.clone()));
+        }
+        rules.extend(self.flags.allow.iter().map(|pattern| (pattern.clone(), allow.clone())));
+        rules.extend(self.flags.deny.iter().map(|pattern| (pattern.clone(), deny.clone())));
+        Ok(Policy {
+            rules,
+            sql_dialect: self.flags.sql_dialect.or(entry.sql_dialect),
+            sql_functions: entry.sql_functions.clone(),
+            provenance: self.flags.provenance.or(entry.provenance).unwrap_or_default(),
+            identifiers: entry.identifiers.clone(),
+        })
+    }
+}
+
+fn check_pointers(rule: &ToolRule) -> Result<(), ConfigError> {
+    let per = rule.price.as_ref().and_then(|price| price.per.as_ref());
+    match rule.statement.iter().chain(per).find(|pointer| !pointer.starts_with('/')) {
+        Some(pointer) => {
+            Err(ConfigError::new(format!("{pointer:?} is not a JSON pointer. Write \"/{pointer}\"")))
+        }
+        None => Ok(()),
+    }
+}

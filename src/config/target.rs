@@ -1,0 +1,54 @@
+//! One server to stand before, with every variable expanded. Nothing here is `Debug`: it holds credentials.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use http::HeaderMap;
+use url::Url;
+
+use super::{Budget, ClientRequest, Policy};
+
+pub struct Target {
+    /// What records, scopes and routes call it.
+    pub name: String,
+    /// What its pins are kept under: its given name, else its command or URL.
+    pub identity: String,
+    pub server: Server,
+    pub policy: Policy,
+    pub budget: Option<Budget>,
+    pub client_requests: Vec<ClientRequest>,
+    /// Methods outside the specification that may pass.
+    pub methods: Vec<String>,
+    /// Where a person gets the credentials that this target needs.
+    pub connect_url: Option<String>,
+    /// The variables and headers that readgate hands to the server, by name. Redaction picks the secret ones.
+    pub credentials: Vec<(String, String)>,
+}
+
+pub enum Server {
+    Local(LocalServer),
+    Remote(RemoteServer),
+    /// In probe mode, a target with a `connect_url` whose credentials are not set. Holds the cause.
+    Unconnected(String),
+}
+
+pub struct LocalServer {
+    pub command: OsString,
+    pub args: Vec<OsString>,
+    /// The child's whole environment.
+    pub env: Vec<(OsString, OsString)>,
+    pub cwd: Option<PathBuf>,
+    pub sandbox: Option<Sandbox>,
+}
+
+pub struct Sandbox {
+    pub writable: Vec<PathBuf>,
+    pub network: bool,
+}
+
+pub struct RemoteServer {
+    pub url: Url,
+    pub headers: HeaderMap,
+    /// Certificates to trust beside the system's.
+    pub ca_file: Option<PathBuf>,
+}

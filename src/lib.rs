@@ -1,0 +1,19 @@
+//! readgate stands between an agent and an MCP server, and forwards a tool call only when the call is
+//! provably read-only. This crate is a program: its interface is the command line.
+//!
+//! Imports point down these layers:
+//!
+//! ```text
+//! cli > serve > proxy, probe > pipeline > upstream > ledger > gate, observe > catalog > config, wire
+//! ```
+#![allow(dead_code, unused_imports)]
+
+mod catalog;
+mod cli;
+mod config;
+mod gate;
+mod observe;
+mod wire;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -1,0 +1,1 @@
+//! Redaction and identifier extraction. Pure: no I/O, no clock, no async.

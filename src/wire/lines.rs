@@ -1,0 +1,87 @@
+//! The framing of the stdio transport: one message a line.
+
+use std::io;
+use std::mem;
+
+use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
+
+/// How much of each end of an oversized line is kept, to find its id in.
+const KEPT_BYTES: usize = 4096;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Line {
+    Whole(Vec<u8>),
+    TooLong { head: Vec<u8>, tail: Vec<u8> },
+}
+
+/// Reads lines of bounded length, and skips the blank ones.
+pub struct LineReader<R> {
+    source: BufReader<R>,
+    limit: usize,
+    line: Vec<u8>,
+    /// The start of a line that has passed the limit. `line` then holds only its latest bytes.
+    head: Option<Vec<u8>>,
+}
+
+impl<R: AsyncRead + Unpin> LineReader<R> {
+    pub fn new(source: R, limit: usize) -> Self {
+        Self { source: BufReader::with_capacity(64 * 1024, source), limit, line: Vec::new(), head: None }
+    }
+
+    /// The next line, or `None` at the end of input. Nothing is lost if the future is dropped.
+    pub async fn next(&mut self) -> io::Result<Option<Line>> {
+        loop {
+            let available = self.source.fill_buf().await?;
+            if available.is_empty() {
+                return Ok(self.finish());
+            }
+            let newline = memchr::memchr(b'\n', available);
+            let piece = newline.and_then(|end| available.get(..end)).unwrap_or(available);
+            self.line.extend_from_slice(piece);
+            let used = piece.len() + usize::from(newline.is_some());
+            self.source.consume(used);
+            self.discard_excess();
+            if newline.is_some()
+                && let Some(line) = self.finish()
+            {
+                return Ok(Some(line));
+            }
+        }
+    }
+
+    fn discard_excess(&mut self) {
+        if self.head.is_none() && self.line.len() > self.limit {
+            self.head = Some(self.line.iter().take(KEPT_BYTES).copied().collect());
+        }
+        if self.head.is_some() {
+            self.line = self.line.split_off(self.line.len().saturating_sub(KEPT_BYTES));
+        }
+    }
+
+    fn finish(&mut self) -> Option<Line> {
+        let line = mem::take(&mut self.line);
+        match self.head.take() {
+            Some(head) => Some(Line::TooLong { head, tail: line }),
+            None => (!line.trim_ascii().is_empty()).then_some(Line::Whole(line)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_long_line_is_cut_down_and_the_next_is_whole() {
+        let input = format!("ab\r\n\n \n<{}>\nlast", "x".repeat(200_000));
+        let mut reader = LineReader::new(input.as_bytes(), 10);
+        assert_eq!(reader.next().await.unwrap(), Some(Line::Whole(b"ab\r".into())));
+        let Some(Line::TooLong { head, tail }) = reader.next().await.unwrap() else { panic!() };
+        assert_eq!(
+            (head.len(), head[0], tail.len(), tail[KEPT_BYTES - 1]),
+            (KEPT_BYTES, b'<', KEPT_BYTES, b'>')
+        );
+        assert_eq!(reader.next().await.unwrap(), Some(Line::Whole(b"last".into())));
+        assert_eq!(reader.next().await.unwrap(), None);
+    }
+}

@@ -1,0 +1,79 @@
+//! A queue of encoded messages for one peer, bounded in bytes so that a slow reader holds bounded memory.
+
+use std::io;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+
+/// A message larger than this is taken once the queue is empty.
+const CAPACITY_BYTES: u32 = 4 << 20;
+/// Lines that are ready together are written together, up to this size.
+const BATCH_BYTES: usize = 64 << 10;
+
+type Queued = (String, OwnedSemaphorePermit);
+
+/// The reader has gone, or has fallen too far behind.
+#[derive(Debug)]
+pub struct Undelivered;
+
+#[derive(Clone, Debug)]
+pub struct Outbox {
+    queue: mpsc::UnboundedSender<Queued>,
+    room: Arc<Semaphore>,
+}
+
+/// The reading end of an [`Outbox`].
+#[derive(Debug)]
+pub struct Outflow(mpsc::UnboundedReceiver<Queued>);
+
+impl Outbox {
+    pub fn new() -> (Self, Outflow) {
+        let (queue, outflow) = mpsc::unbounded_channel();
+        (Self { queue, room: Arc::new(Semaphore::new(CAPACITY_BYTES as usize)) }, Outflow(outflow))
+    }
+
+    /// Waits for room, which slows the sender to the reader's pace.
+    pub async fn send(&self, message: String) -> Result<(), Undelivered> {
+        let room =
+            Arc::clone(&self.room).acquire_many_owned(weight(&message)).await.map_err(|_| Undelivered)?;
+        self.queue.send((message, room)).map_err(|_| Undelivered)
+    }
+
+    /// For a sender that serves other readers too, and so must not wait.
+    pub fn try_send(&self, message: String) -> Result<(), Undelivered> {
+        let room =
+            Arc::clone(&self.room).try_acquire_many_owned(weight(&message)).map_err(|_| Undelivered)?;
+        self.queue.send((message, room)).map_err(|_| Undelivered)
+    }
+}
+
+fn weight(message: &String) -> u32 {
+    u32::try_from(message.capacity()).map_or(CAPACITY_BYTES, |bytes| bytes.min(CAPACITY_BYTES))
+}
+
+impl Outflow {
+    pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<String>> {
+        self.0.poll_recv(context).map(|queued| queued.map(|(message, _room)| message))
+    }
+
+    pub fn try_next(&mut self) -> Option<String> {
+        self.0.try_recv().ok().map(|(message, _room)| message)
+    }
+
+    /// Writes each message as a line, until every [`Outbox`] is dropped.
+    pub async fn write_lines(mut self, mut sink: impl AsyncWrite + Unpin) -> io::Result<()> {
+        while let Some((mut lines, _room)) = self.0.recv().await {
+            lines.push('\n');
+            while lines.len() < BATCH_BYTES
+                && let Some(next) = self.try_next()
+            {
+                lines.extend([next.as_str(), "\n"]);
+            }
+            sink.write_all(lines.as_bytes()).await?;
+            sink.flush().await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! A walk over the tokens of valid JSON that neither recurses nor allocates.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserializer as _;
+use serde::de::Visitor;
+
+/// Keys, strings and scalars are slices of the text as it is spelled, quotes and escapes included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    OpenObject,
+    OpenArray,
+    Close,
+    Key(&'a str),
+    String(&'a str),
+    /// A number, `true`, `false` or `null`.
+    Scalar(&'a str),
+}
+
+/// On text that is not JSON the tokens mean nothing, but the walk still ends.
+pub struct Tokens<'a> {
+    text: &'a str,
+    offset: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offset: 0 }
+    }
+
+    /// Where the token last returned ends.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.offset..).unwrap_or_default()
+    }
+
+    fn string_from(&mut self, start: usize) -> Option<Token<'a>> {
+        loop {
+            let found = memchr::memchr2(b'"', b'\\', self.rest())?;
+            let closes = self.rest().get(found) == Some(&b'"');
+            self.offset += found + if closes { 1 } else { 2 };
+            if closes {
+                break;
+            }
+        }
+        let spelled = self.text.get(start..self.offset)?;
+        let is_key = self.rest().trim_ascii_start().first() == Some(&b':');
+        Some(if is_key { Token::Key(spelled) } else { Token::String(spelled) })
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        let is_filler = |byte: &u8| matches!(byte, b',' | b':' | ..=b' ');
+        self.offset += self.rest().iter().position(|byte| !is_filler(byte))?;
+        let (start, first) = (self.offset, *self.rest().first()?);
+        self.offset += 1;
+        match first {
+            b'{' => Some(Token::OpenObject),
+            b'[' => Some(Token::OpenArray),
+            b'}' | b']' => Some(Token::Close),
+            b'"' => self.string_from(start),
+            _ => {
+                let ends = |byte: &u8| is_filler(byte) || matches!(byte, b'}' | b']');
+                self.offset += self.rest().iter().position(ends).unwrap_or(self.rest().len());
+                self.text.get(start..self.offset).map(Token::Scalar)
+            }
+        }
+    }
+}
+
+/// The text of a key or string token. Half a surrogate pair, which a server leaves behind when it cuts a
+/// string short, becomes replacement characters.
+pub fn unquote(spelled: &str) -> Cow<'_, str> {
+    let inner = spelled.get(1..spelled.len().saturating_sub(1)).unwrap_or_default();
+    if !inner.contains('\\') {
+        return Cow::Borrowed(inner);
+    }
+    serde_json::Deserializer::from_str(spelled)
+        .deserialize_bytes(Lossy)
+        .map_or(Cow::Borrowed(inner), Cow::Owned)
+}
+
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Token::*;
+    use super::*;
+
+    #[test]
+    fn keys_are_told_from_strings_whatever_they_hold() {
+        let tokens: Vec<_> = Tokens::new(r#"{"a\":" : ["\\", -1e5,null], "b":{}}"#).collect();
+        let (key, string) = (Key(r#""a\":""#), String(r#""\\""#));
+        let array = [OpenArray, string, Scalar("-1e5"), Scalar("null"), Close];
+        assert_eq!(
+            tokens,
+            [&[OpenObject, key][..], &array, &[Key("\"b\""), OpenObject, Close, Close]].concat()
+        );
+    }
+
+    #[test]
+    fn half_a_surrogate_pair_loses_only_itself() {
+        assert_eq!(unquote(r#""a\n\u00e9\ud83d""#).trim_end_matches('\u{fffd}'), "a\né");
+    }
+}
