@@ -36,6 +36,14 @@ impl<'a> Expander<'a> {
         Ok(expanded + rest)
     }
 
+    /// Like [`Self::text`], and takes `env:NAME` for `${NAME}`, which an agent's client would expand itself.
+    pub fn text_or_variable(&mut self, written: &str) -> Result<String, ConfigError> {
+        match written.trim().strip_prefix("env:") {
+            Some(name) => self.value_of(name),
+            None => self.text(written),
+        }
+    }
+
     /// Expands a path, a leading `~` included, and anchors a relative one.
     pub fn path(&mut self, written: &str) -> Result<PathBuf, ConfigError> {
         let expanded = self.text(written)?;

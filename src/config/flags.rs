@@ -24,10 +24,10 @@ pub struct TargetFlags {
     /// The target to take from the config file
     #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "command"])]
     pub target: Option<String>,
-    /// A remote server's Streamable HTTP endpoint
+    /// A remote server's Streamable HTTP endpoint, or env:VARIABLE
     #[arg(long, conflicts_with = "command")]
     pub url: Option<String>,
-    /// A header for the remote server, as 'Name: value'. ${VARIABLE} and ${file:PATH} are expanded
+    /// A header for the remote server, as 'Name: value'. ${VARIABLE} and ${file:PATH} are expanded, and so is a whole value of env:VARIABLE
     #[arg(long, value_name = "HEADER")]
     pub header: Vec<String>,
     /// A PEM file of certificates to trust beside the system's

@@ -114,7 +114,7 @@ fn remote(
     entry: &TargetEntry,
     expander: &mut Expander,
 ) -> Result<RemoteServer, ConfigError> {
-    let url = Url::parse(&expander.text(url)?)
+    let url = Url::parse(&expander.text_or_variable(url)?)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))
         .ok_or_else(|| {
@@ -130,7 +130,7 @@ fn remote(
         let name = HeaderName::try_from(name.trim()).map_err(|_| {
             ConfigError::new("a header's name holds a character that HTTP does not allow there")
         })?;
-        let mut value = HeaderValue::try_from(expander.text(value)?.trim()).map_err(|_| {
+        let mut value = HeaderValue::try_from(expander.text_or_variable(value)?.trim()).map_err(|_| {
             ConfigError::new(format!("the value of the header {name} holds a control character"))
         })?;
         value.set_sensitive(true);
