@@ -1,0 +1,60 @@
+// The server that the conformance suite's scenarios ask for, on the TypeScript SDK, in both eras.
+// It serves stdio, or with the argument `http` a free loopback port.
+
+import { randomUUID } from "node:crypto";
+import { createServer } from "node:http";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  createMcpHandler,
+  hostHeaderValidationResponse,
+  isLegacyRequest,
+  localhostAllowedHostnames,
+  localhostAllowedOrigins,
+  McpServer,
+  originValidationResponse,
+  type ServerNotifier,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { addQuestions, requestState } from "./questions.ts";
+import { addPrompts, addResources } from "./resources.ts";
+import { addTools } from "./tools.ts";
+
+/** Where each request has a server of its own, changes are announced through `notifier`. */
+function build(notifier?: ServerNotifier): McpServer {
+  const server = new McpServer(
+    { name: "conformance-fixture", version: "1.0.0" },
+    { capabilities: { logging: {}, resources: { subscribe: true } }, requestState },
+  );
+  addTools(server, notifier);
+  addQuestions(server);
+  addResources(server);
+  addPrompts(server);
+  return server;
+}
+
+function serveHttp(): void {
+  const modern = createMcpHandler((): McpServer => build(modern.notify), { legacy: "reject" });
+  const fetch = async (request: Request): Promise<Response> =>
+    hostHeaderValidationResponse(request, localhostAllowedHostnames()) ??
+    originValidationResponse(request, localhostAllowedOrigins()) ??
+    ((await isLegacyRequest(request)) ? inSession(request) : modern.fetch(request));
+  createServer(toNodeHandler({ fetch })).listen(0, "127.0.0.1");
+}
+
+const sessions = new Map<string, WebStandardStreamableHTTPServerTransport>();
+
+async function inSession(request: Request): Promise<Response> {
+  const id = request.headers.get("mcp-session-id");
+  if (id !== null) return sessions.get(id)?.handleRequest(request) ?? new Response(null, { status: 404 });
+  const transport = new WebStandardStreamableHTTPServerTransport({
+    sessionIdGenerator: randomUUID,
+    onsessioninitialized: (opened) => void sessions.set(opened, transport),
+    onsessionclosed: (closed) => void sessions.delete(closed),
+  });
+  await build().connect(transport);
+  return transport.handleRequest(request);
+}
+
+if (process.argv[2] === "http") serveHttp();
+else serveStdio(() => build());

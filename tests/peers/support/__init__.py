@@ -1,0 +1,1 @@
+"""What the tests share. The fixtures that hand it out are in conftest.py."""

@@ -1,0 +1,74 @@
+"""The official conformance suite, on a fixture server directly and through readgate."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from support.client import Client
+from support.conformance import run_suite
+from support.programs import CONFORMANCE_SERVER
+
+pytestmark = pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])
+
+# These give the server under a second for some answers, which a loaded machine can miss.
+HURRIED = {"server-stateless", "tools-call-with-logging"}
+ATTEMPTS = 3
+
+
+def assess(processes, url, revision):
+    """Every check's outcome. A hurried scenario that falls short is run again by itself."""
+    checks = run_suite(processes, "server", "--url", url, "--requirements", revision, "--timeout", "120000")
+    for _ in range(ATTEMPTS - 1):
+        for scenario in HURRIED & {check.scenario for check in faults(checks)}:
+            again = run_suite(
+                processes, "server", "--url", url, "--scenario", scenario, "--spec-version", revision
+            )
+            checks = [check for check in checks if check.scenario != scenario] + again
+    return checks
+
+
+def faults(checks):
+    return [check for check in checks if check.status in ("FAILURE", "WARNING")]
+
+
+def passed(checks):
+    return Counter((check.scenario, check.id) for check in checks if check.status == "SUCCESS")
+
+
+def is_implemented(check):
+    """The suite also runs scenarios that no revision requires. The fixture leaves out these."""
+    return not check.scenario.startswith("tasks-") and check.scenario != "server-sse-polling"
+
+
+def test_the_fixture_conforms(processes, revision):
+    checks = assess(processes, processes.serve([*CONFORMANCE_SERVER, "http"]), revision)
+    assert list(filter(is_implemented, faults(checks))) == []
+    unproven = {check.scenario for check in checks if is_implemented(check)} - {
+        name for name, _ in passed(checks)
+    }
+    assert not unproven
+
+
+@pytest.mark.parametrize("upstream", ["http", "stdio"])
+def test_readgate_loses_no_check(processes, readgate, tmp_path, revision, upstream):
+    url = processes.serve([*CONFORMANCE_SERVER, "http"])
+    command, *args = CONFORMANCE_SERVER
+    target = {
+        **({"url": url} if upstream == "http" else {"command": command, "args": args}),
+        "allow": list(Client(processes, "typescript1", url).tools()),
+        "client_requests": ["roots", "elicitation", "sampling"],
+    }
+    config = tmp_path / "readgate.toml"
+    config.write_text(
+        "".join(f"targets.fixture.{key} = {json.dumps(value)}\n" for key, value in target.items())
+    )
+
+    direct = assess(processes, url, revision)
+    gated = assess(processes, readgate.http(None, "--config", str(config)), revision)
+
+    print(f"Checks passed: {passed(direct).total()} directly, {passed(gated).total()} through readgate")
+    faulty_anyway = {(check.scenario, check.id) for check in faults(direct)}
+    new_faults = [check for check in faults(gated) if (check.scenario, check.id) not in faulty_anyway]
+    assert not new_faults, "\n".join(map(str, new_faults))
+    assert not passed(direct) - passed(gated)

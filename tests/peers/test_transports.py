@@ -1,0 +1,78 @@
+"""Each SDK client through each pairing of transports, with progress, elicitation and cancellation.
+
+The direct routes run the same steps without readgate, so a failure there is the peers' own.
+"""
+
+import pytest
+
+from support.programs import EVERYTHING, EVERYTHING_HTTP, PYTHON_SERVER
+
+pytestmark = [
+    pytest.mark.parametrize("agent_side", ["direct", "from_stdio", "from_http"]),
+    pytest.mark.parametrize("server_side", ["to_stdio", "to_http"]),
+]
+
+
+@pytest.fixture
+def reach(connect, processes, readgate, agent_side, server_side):
+    def reach(on_stdio, on_http, *flags):
+        server = on_stdio if server_side == "to_stdio" else processes.serve(on_http)
+        if agent_side == "direct":
+            return connect(server)
+        gate = readgate.stdio if agent_side == "from_stdio" else readgate.http
+        return connect(gate(server, *flags))
+
+    return reach
+
+
+def test_server_everything(reach, agent_side):
+    client = reach(EVERYTHING, EVERYTHING_HTTP, "--allow", "trigger-elicitation-request")
+    assert client.server["protocolVersion"] == "2025-11-25"
+    assert client.server["serverInfo"]["name"] == "mcp-servers/everything"
+    assert ("toggle-simulated-logging" in client.tools()) == (agent_side == "direct")
+
+    assert client.call("echo", {"message": "h\u00e9\nllo"}).text == "Echo: h\u00e9\nllo"
+    prompt = client.request("prompts/get", {"name": "args-prompt", "arguments": {"city": "Oslo"}})
+    assert "Oslo" in prompt.ok["messages"][0]["content"]["text"]
+
+    slow = client.call("trigger-long-running-operation", {"duration": 0.3, "steps": 3})
+    assert "completed" in slow.text
+    assert slow.progress == [1, 2, 3]
+
+    asked = client.call("trigger-elicitation-request")
+    assert len(asked.questions) == 1
+    assert "Ada" in asked.text
+
+    # This server runs on after a cancel, so all that shows is that the client is unharmed.
+    dropped = client.call("trigger-long-running-operation", {"duration": 300, "steps": 1500}, cancel=True)
+    assert (dropped.result, dropped.error) == (None, None)
+    assert "5" in client.call("get-sum", {"a": 2, "b": 3}).text
+
+
+def test_python_sdk_server(reach, sdk, agent_side):
+    client = reach(PYTHON_SERVER, [*PYTHON_SERVER, "http"], "--allow", "watch_forever")
+    assert client.server["protocolVersion"] == ("2026-07-28" if sdk.endswith("2") else "2025-11-25")
+    assert client.server["serverInfo"]["name"] == "python-sdk"
+    assert ("add_note" in client.tools()) == (agent_side == "direct")
+
+    # The second cannot stand in a header as it is.
+    for city in ["Oslo", " Troms\u00f8 "]:
+        assert client.call("get_weather", {"city": city}).text == f"Sunny in {city}"
+
+    counted = client.call("count_steps", {"steps": 20})
+    assert counted.ok["structuredContent"] == {"result": 20}
+    assert counted.progress == list(range(1, 21))
+
+    greeted = client.call("get_greeting")
+    assert (greeted.questions, greeted.text) == (["Who is there?"], "Hello, Ada")
+
+    dropped = client.call("watch_forever", cancel=True)
+    assert (dropped.result, dropped.error) == (None, None)
+    assert client.call("get_cancellation").text == "cancelled"
+
+    added = client.call("add_note", {"text": "second"})
+    notes = client.call("list_notes").ok["structuredContent"]["result"]
+    if agent_side == "direct":
+        assert notes == ["first", "second"]
+    else:
+        assert (added.refusal, notes) == ("write_verb", ["first"])
