@@ -15,6 +15,9 @@ pytestmark = pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])
 HURRIED = {"server-stateless", "tools-call-with-logging"}
 ATTEMPTS = 3
 
+# No revision requires these. The first needs resumable streams, and the suite itself skips the second.
+LEFT_OUT = {"server-sse-polling", "tasks-status-notifications"}
+
 
 def assess(processes, url, revision):
     """Every check's outcome. A hurried scenario that falls short is run again by itself."""
@@ -36,18 +39,11 @@ def passed(checks):
     return Counter((check.scenario, check.id) for check in checks if check.status == "SUCCESS")
 
 
-def is_implemented(check):
-    """The suite also runs scenarios that no revision requires. The fixture leaves out these."""
-    return not check.scenario.startswith("tasks-") and check.scenario != "server-sse-polling"
-
-
 def test_the_fixture_conforms(processes, revision):
     checks = assess(processes, processes.serve([*CONFORMANCE_SERVER, "http"]), revision)
-    assert list(filter(is_implemented, faults(checks))) == []
-    unproven = {check.scenario for check in checks if is_implemented(check)} - {
-        name for name, _ in passed(checks)
-    }
-    assert not unproven
+    checks = [check for check in checks if check.scenario not in LEFT_OUT]
+    assert faults(checks) == []
+    assert {check.scenario for check in checks} == {scenario for scenario, _ in passed(checks)}
 
 
 @pytest.mark.parametrize("upstream", ["http", "stdio"])

@@ -5,12 +5,17 @@ The direct routes run the same steps without readgate, so a failure there is the
 
 import pytest
 
-from support.programs import EVERYTHING, EVERYTHING_HTTP, PYTHON_SERVER
+from support.programs import CONFORMANCE_SERVER, EVERYTHING, EVERYTHING_HTTP, PYTHON_SERVER
 
-pytestmark = [
-    pytest.mark.parametrize("agent_side", ["direct", "from_stdio", "from_http"]),
-    pytest.mark.parametrize("server_side", ["to_stdio", "to_http"]),
-]
+
+@pytest.fixture(params=["direct", "from_stdio", "from_http"])
+def agent_side(request):
+    return request.param
+
+
+@pytest.fixture(params=["to_stdio", "to_http"])
+def server_side(request):
+    return request.param
 
 
 @pytest.fixture
@@ -76,3 +81,11 @@ def test_python_sdk_server(reach, sdk, agent_side):
         assert notes == ["first", "second"]
     else:
         assert (added.refusal, notes) == ("write_verb", ["first"])
+
+
+@pytest.mark.parametrize("sdk", ["typescript1"])
+@pytest.mark.parametrize("server_side", ["to_http"])
+def test_a_result_arrives_after_the_server_hangs_up(reach):
+    """Since 2025-11-25 a server may close a call's stream early, and expect the client to resume it."""
+    client = reach(None, [*CONFORMANCE_SERVER, "http", "resumable"], "--allow", "test_reconnection")
+    assert client.call("test_reconnection").text == "Answered after hanging up."

@@ -1,5 +1,6 @@
 // The server that the conformance suite's scenarios ask for, on the TypeScript SDK, in both eras.
 // It serves stdio, or with the argument `http` a free loopback port.
+// With `http resumable` a session's streams can be taken up again by `Last-Event-ID`.
 
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
@@ -18,16 +19,20 @@ import {
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { addQuestions, requestState } from "./questions.ts";
 import { addPrompts, addResources } from "./resources.ts";
+import { addHangingUp, eventStore } from "./resumption.ts";
+import { addTasks, tasks } from "./tasks.ts";
 import { addTools } from "./tools.ts";
 
 /** Where each request has a server of its own, changes are announced through `notifier`. */
 function build(notifier?: ServerNotifier): McpServer {
   const server = new McpServer(
     { name: "conformance-fixture", version: "1.0.0" },
-    { capabilities: { logging: {}, resources: { subscribe: true } }, requestState },
+    { capabilities: { logging: {}, resources: { subscribe: true } }, requestState, extensions: [tasks] },
   );
   addTools(server, notifier);
   addQuestions(server);
+  addTasks(server);
+  addHangingUp(server);
   addResources(server);
   addPrompts(server);
   return server;
@@ -48,6 +53,7 @@ async function inSession(request: Request): Promise<Response> {
   const id = request.headers.get("mcp-session-id");
   if (id !== null) return sessions.get(id)?.handleRequest(request) ?? new Response(null, { status: 404 });
   const transport = new WebStandardStreamableHTTPServerTransport({
+    ...(process.argv[3] === "resumable" && { eventStore: eventStore(), retryInterval: 50 }),
     sessionIdGenerator: randomUUID,
     onsessioninitialized: (opened) => void sessions.set(opened, transport),
     onsessionclosed: (closed) => void sessions.delete(closed),

@@ -28,8 +28,8 @@ const sample = (prompt: string) =>
   inputRequired.createMessage({ messages: [{ role: "user", content: text(prompt) }], maxTokens: 100 });
 
 const string = { type: "string" } as const;
-const name = form({ name: string });
-const confirm = form({ ok: { type: "boolean" } });
+export const name = form({ name: string });
+export const confirm = form({ ok: { type: "boolean" } });
 const greeting = sample("Say hello.");
 const roots = inputRequired.listRoots();
 
