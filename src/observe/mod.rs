@@ -1,1 +1,22 @@
-//! Redaction and identifier extraction. Pure: no I/O, no clock, no async.
+//! What may be shown of a server's answers, and which identifiers they hold. Pure: no I/O and no clock.
+//!
+//! Everything here works on JSON as it is spelled, in linear time and without building a tree.
+
+mod echo;
+mod embedded;
+mod escape;
+mod observation;
+mod prose;
+mod redact;
+mod span;
+mod table;
+mod walk;
+
+pub use observation::{Identifier, Observation};
+pub use redact::{Redactor, Tally};
+
+/// Every form of placeholder holds this word.
+const REDACTED: &str = "REDACTED";
+
+/// How many times JSON inside a string is opened. Anything deeper is read as plain text.
+const MAX_NESTING: usize = 4;

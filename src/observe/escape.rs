@@ -1,0 +1,87 @@
+//! Reads a JSON string, and finds the way back from an offset in its text to the same place in its spelling.
+
+use std::borrow::Cow;
+
+use super::span::cut;
+
+/// The text of a key or string token, in one allocation at most.
+pub fn text_of(spelled: &str) -> Cow<'_, str> {
+    let mut rest = spelled.get(1..spelled.len().saturating_sub(1)).unwrap_or_default();
+    if !rest.as_bytes().contains(&b'\\') {
+        return Cow::Borrowed(rest);
+    }
+    let mut text = String::with_capacity(rest.len());
+    // In JSON inside a string the escapes lie too close together for a vectorised search to pay.
+    while let Some(plain) = rest.bytes().position(|byte| byte == b'\\') {
+        let (head, escape) = rest.split_at(plain);
+        let (character, length) = read_escape(escape);
+        text.push_str(head);
+        text.push(character);
+        rest = cut(escape, length).1;
+    }
+    text.push_str(rest);
+    Cow::Owned(text)
+}
+
+/// The character that `text` starts by escaping, and the length of the escape.
+fn read_escape(text: &str) -> (char, usize) {
+    let character = match text.as_bytes().get(1) {
+        Some(b'u') => return read_unicode_escape(text),
+        Some(b'n') => '\n',
+        Some(b'r') => '\r',
+        Some(b't') => '\t',
+        Some(b'b') => '\u{8}',
+        Some(b'f') => '\u{c}',
+        Some(&byte) if byte.is_ascii() => char::from(byte),
+        _ => return ('\\', 1),
+    };
+    (character, 2)
+}
+
+fn read_unicode_escape(text: &str) -> (char, usize) {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
+        Some(Ok(character)) => (character, character.len_utf16() * 6),
+        _ => (char::REPLACEMENT_CHARACTER, 6),
+    }
+}
+
+/// Turns rising offsets in `text_of(spelled)` into offsets in `spelled`.
+pub struct Offsets<'a> {
+    spelled: &'a str,
+    in_spelling: usize,
+    in_text: usize,
+}
+
+impl<'a> Offsets<'a> {
+    pub fn new(spelled: &'a str) -> Self {
+        Self { spelled, in_spelling: 1, in_text: 0 }
+    }
+
+    pub fn spelled(&mut self, offset: usize) -> usize {
+        while self.in_text < offset {
+            let (read, spelled) = if self.spelled.as_bytes().get(self.in_spelling) == Some(&b'\\') {
+                let (character, length) = read_escape(cut(self.spelled, self.in_spelling).1);
+                (character.len_utf8(), length)
+            } else {
+                (1, 1)
+            };
+            self.in_text += read;
+            self.in_spelling += spelled;
+        }
+        self.in_spelling
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_offset_finds_its_spelling_past_every_kind_of_escape() {
+        let spelled = r#""\"é\u00e9\ud83d\ude00\ud83d\/\\x\n""#;
+        let text = text_of(spelled);
+        assert_eq!(text, "\"éé😀\u{fffd}/\\x\n");
+        assert_eq!(Some(Offsets::new(spelled).spelled(text.find('x').unwrap())), spelled.find('x'));
+    }
+}

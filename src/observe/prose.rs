@@ -1,0 +1,232 @@
+//! Finds the identifiers inside a text, and names each by its column or key where it has one.
+
+use super::embedded::json_in;
+use super::escape::text_of;
+use super::span::{around, cut, is_among, leading};
+use super::table::{self, Part};
+use super::walk::Walk;
+use super::{MAX_NESTING, REDACTED};
+use crate::catalog::number_text;
+use crate::wire::tokens::Token;
+
+const MAX_CHARACTERS: usize = 256;
+
+/// Takes an identifier's name, which may be empty, and its text.
+pub type Visit<'v> = &'v mut dyn FnMut(&str, &str);
+
+pub fn is_short(text: &str) -> bool {
+    text.len() <= MAX_CHARACTERS || text.chars().nth(MAX_CHARACTERS).is_none()
+}
+
+pub fn identifiers_in(text: &str, visit: Visit<'_>) {
+    Reader { visit, nesting: 0 }.inside(text);
+}
+
+struct Reader<'v> {
+    visit: Visit<'v>,
+    nesting: usize,
+}
+
+impl Reader<'_> {
+    fn emit(&mut self, name: &str, text: &str) {
+        if !text.is_empty() && is_short(text) && !text.contains(REDACTED) {
+            (self.visit)(name, text);
+        }
+    }
+
+    /// A value whose bounds are known, and then whatever it holds.
+    fn value(&mut self, name: &str, text: &str) {
+        self.emit(name, text);
+        self.inside(text);
+    }
+
+    fn inside(&mut self, text: &str) {
+        if self.nesting > MAX_NESTING || !may_hold_identifiers(text) {
+            return;
+        }
+        self.nesting += 1;
+        if text.bytes().any(|byte| byte == b'\n') {
+            table::split(text, |part| match part {
+                Part::Cell { column, text, .. } => self.value(column, text),
+                Part::Prose(text) => self.prose(text, true),
+            });
+        } else {
+            self.prose(text, false);
+        }
+        self.nesting -= 1;
+    }
+
+    fn prose(&mut self, text: &str, has_lines: bool) {
+        let mut rest = text;
+        for json in json_in(text) {
+            let (before, after) = around(rest, json);
+            before.lines().for_each(|line| self.line(line, has_lines));
+            self.json(json);
+            rest = after;
+        }
+        rest.lines().for_each(|line| self.line(line, has_lines));
+    }
+
+    fn json(&mut self, json: &str) {
+        let mut walk = Walk::new(json);
+        while let Some(token) = walk.next() {
+            match token {
+                Token::String(spelled) => self.value(&walk.name(), &text_of(spelled)),
+                Token::Scalar(spelled) if spelled != "null" => self.emit(&walk.name(), number_text(spelled)),
+                Token::Key(spelled) => self.word("", &text_of(spelled)),
+                _ => {}
+            }
+        }
+    }
+
+    fn line(&mut self, line: &str, is_one_of_many: bool) {
+        let line = line.trim();
+        let line = ["- ", "* ", "• "].iter().find_map(|bullet| line.strip_prefix(bullet)).unwrap_or(line);
+        if let Some((label, value)) = labelled(line) {
+            self.value(label, value);
+        } else if is_one_of_many && is_list_entry(line) {
+            self.value(if line.starts_with('/') { "path" } else { "" }, line);
+        } else {
+            self.words(line);
+        }
+    }
+
+    fn words(&mut self, line: &str) {
+        let (mut key, mut previous, mut rest) = ("", "", line);
+        let mut in_list = false;
+        while let Some(first) = rest.bytes().next() {
+            let (text, after, is_quoted) = match quoted(rest) {
+                Some((text, after)) => (text, after, true),
+                None if ends_word(first) => {
+                    in_list = (in_list && first != b']') || (first == b'[' && !key.is_empty());
+                    key = if matches!(first, b']' | b'{' | b'}') { "" } else { key };
+                    rest = cut(rest, 1).1;
+                    continue;
+                }
+                None => {
+                    let (word, after) = next_word(rest);
+                    (word, after, false)
+                }
+            };
+            rest = after;
+            let word = if is_quoted { text } else { trim_punctuation(text) };
+            let is_key =
+                if is_quoted { after.starts_with(':') } else { text.trim_end_matches('*').ends_with(':') };
+            if is_key || after.starts_with('=') {
+                self.word("", word);
+                (key, in_list) = (word, false);
+                rest = after.strip_prefix(':').unwrap_or(after);
+                continue;
+            }
+            // A call such as `UUID('...')` wraps the value, so its name leaves the key for what follows.
+            if word.is_empty() || (after.starts_with('(') && !key.is_empty()) {
+                continue;
+            }
+            let name = if key.is_empty() { introduced_by(previous, text) } else { key };
+            if is_quoted || (!name.is_empty() && !is_among(word, "None null")) {
+                self.emit(name, word);
+                if is_quoted { self.inside(word) } else { self.segments(word) }
+            } else {
+                self.word("", word);
+            }
+            (key, previous) = (if in_list { key } else { "" }, word);
+        }
+    }
+
+    fn word(&mut self, name: &str, word: &str) {
+        if is_id_like(word) {
+            self.emit(name, word);
+            self.segments(word);
+        }
+    }
+
+    /// The parts of a URL, a path or a qualified name such as `urn:order:42`.
+    fn segments(&mut self, word: &str) {
+        if !word.bytes().any(separates_segments) {
+            return;
+        }
+        let is_url = word.contains("://");
+        let path = word
+            .split_once("://")
+            .map_or(word, |(_, rest)| leading(rest, |byte| byte != b'/' && byte != b'?').1);
+        for segment in path.split(|c: char| u8::try_from(c).is_ok_and(separates_segments)) {
+            match segment.split_once('=') {
+                Some((name, value)) => self.emit(name, value),
+                None if is_url || is_id_like(segment) => self.emit("", segment),
+                None => {}
+            }
+        }
+    }
+}
+
+/// A lone plain word is an identifier as a whole, and holds no other.
+fn may_hold_identifiers(text: &str) -> bool {
+    text.bytes().any(|byte| ends_word(byte) || separates_segments(byte)) && !is_timestamp(text)
+}
+
+fn is_timestamp(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', rest @ ..]
+        if rest.iter().all(|byte| byte.is_ascii_digit() || b":.+-Z".contains(byte)))
+}
+
+fn ends_word(byte: u8) -> bool {
+    matches!(byte, 0..=b' ' | b',' | b';' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>')
+        || matches!(byte, b'"' | b'\'' | b'`' | b'|' | b'=' | b'\\')
+}
+
+fn separates_segments(byte: u8) -> bool {
+    matches!(byte, b'/' | b'?' | b'&' | b'#' | b':')
+}
+
+fn next_word(text: &str) -> (&str, &str) {
+    let (word, after) = leading(text, |byte| !ends_word(byte));
+    if word.contains("://") {
+        return leading(text, |byte| byte == b'=' || !ends_word(byte));
+    }
+    // An apostrophe inside a word opens no quotation.
+    (word, after.strip_prefix('\'').unwrap_or(after))
+}
+
+fn trim_punctuation(word: &str) -> &str {
+    word.trim_end_matches(['.', ':', '!', '?', '*', '”', '’']).trim_start_matches(['#', '*', '“', '‘'])
+}
+
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let quote = text.chars().next().filter(|first| matches!(first, '"' | '\'' | '`'))?;
+    cut(text, 1).1.split_once(quote)
+}
+
+/// A line that is one `key: value` or `[KIND] value`.
+fn labelled(line: &str) -> Option<(&str, &str)> {
+    let (label, value) = match line.strip_prefix('[') {
+        Some(rest) => rest.split_once("] ")?,
+        None => line.split_once(": ").or_else(|| line.split_once(":** "))?,
+    };
+    let label = label.trim_matches('*');
+    let is_plain = |byte: u8| byte.is_ascii_alphabetic() || b" _-".contains(&byte);
+    let is_label = label.len() <= 40 && label.bytes().all(is_plain) && label.split(' ').count() <= 3;
+    let value = value.trim();
+    let value = quoted(value).filter(|(_, after)| after.is_empty()).map_or(value, |(inside, _)| inside);
+    (is_label && !value.contains(": ") && !value.contains([',', '(', '['])).then_some((label, value))
+}
+
+/// A line that is one name or path, as in a listing.
+fn is_list_entry(line: &str) -> bool {
+    !line.bytes().any(ends_word) && line.ends_with(char::is_alphanumeric)
+}
+
+/// The word before `text`, where it says what `text` is: `id abc`, `issue #12`, `commit 5d41402a`.
+fn introduced_by<'a>(previous: &'a str, text: &str) -> &'a str {
+    let is_hash = || text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_id_like(text);
+    let is_number = || text.starts_with('#') && is_id_like(text);
+    let names_id = || previous.eq_ignore_ascii_case("id") && is_id_like(text);
+    if !is_id_like(previous) && (is_hash() || is_number() || names_id()) { previous } else { "" }
+}
+
+/// Whether a word is more than a word of a language: it has a digit, a joint or a capital inside.
+fn is_id_like(word: &str) -> bool {
+    let inner = word.as_bytes().get(1..).unwrap_or_default();
+    let is_marked = |byte: &u8| matches!(byte, b'_' | b'-' | b'.' | b'/' | b'@' | b':' | b'A'..=b'Z');
+    word.bytes().any(|byte| byte.is_ascii_digit())
+        || (inner.iter().any(is_marked) && inner.iter().any(u8::is_ascii_alphabetic))
+}

@@ -1,0 +1,98 @@
+//! One secret's replacement, the placeholders that it may be, and the count of them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::observe::REDACTED;
+use crate::observe::span::{cut, leading, span_of};
+
+pub struct Edit<'r> {
+    pub span: Range<usize>,
+    pub kind: &'r str,
+    pub replacement: String,
+}
+
+impl<'r> Edit<'r> {
+    /// Masks `secret`, which is borrowed from `text`.
+    pub fn masking(text: &str, secret: &str, kind: &'r str) -> Self {
+        Self { span: span_of(text, secret), kind, replacement: format!("[{REDACTED}:{kind}]") }
+    }
+
+    pub fn shifted(self, by: usize) -> Self {
+        Self { span: self.span.start + by..self.span.end + by, ..self }
+    }
+}
+
+/// The placeholder that may stand anywhere in a URI or an e-mail address.
+pub fn plain_placeholder(kind: &str) -> String {
+    format!("{REDACTED}-{}", kind.replace('_', "-"))
+}
+
+pub fn is_kind_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+/// Where the placeholders of either form lie in `text`, in order.
+pub fn placeholders(text: &str) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (start, _) in text.match_indices(REDACTED) {
+        if spans.last().is_none_or(|last| last.end <= start) {
+            let (before, after) = (cut(text, start).0, cut(text, start + REDACTED.len()).1);
+            let rest = leading(after.strip_prefix(':').unwrap_or(after), is_kind_byte).1;
+            let rest = rest.strip_prefix(']').unwrap_or(rest);
+            spans.push(start - usize::from(before.ends_with('['))..text.len() - rest.len());
+        }
+    }
+    spans
+}
+
+/// Whether `span` shares a byte with one of `sorted`, which do not overlap each other.
+pub fn overlaps(sorted: &[Range<usize>], span: &Range<usize>) -> bool {
+    let next = sorted.partition_point(|other| other.end <= span.start);
+    sorted.get(next).is_some_and(|other| other.start < span.end)
+}
+
+/// Sorts `edits`, and joins those that overlap under the kind of the first.
+pub fn merge(edits: &mut Vec<Edit<'_>>) {
+    edits.sort_by_key(|edit| (edit.span.start, usize::MAX - edit.span.end));
+    edits.dedup_by(|next, kept| {
+        let overlaps = next.span.start < kept.span.end;
+        if overlaps {
+            kept.span.end = kept.span.end.max(next.span.end);
+        }
+        overlaps
+    });
+}
+
+/// `edits` must be in order and apart.
+pub fn apply<'a>(text: &'a str, edits: &[Edit<'_>]) -> Cow<'a, str> {
+    if edits.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let added: usize = edits.iter().map(|edit| edit.replacement.len()).sum();
+    let mut edited = String::with_capacity(text.len() + added);
+    let mut copied = 0;
+    for edit in edits {
+        edited.extend([text.get(copied..edit.span.start).unwrap_or_default(), &edit.replacement]);
+        copied = edit.span.end;
+    }
+    edited.push_str(cut(text, copied).1);
+    Cow::Owned(edited)
+}
+
+/// How many secrets of each kind were masked.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally(BTreeMap<String, u64>);
+
+impl Tally {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn count(&mut self, kind: &str) {
+        *self.0.entry(kind.to_owned()).or_default() += 1;
+    }
+}

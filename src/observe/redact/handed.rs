@@ -1,0 +1,125 @@
+//! The credentials that readgate hands to the server, which are masked wherever they come back.
+
+use std::collections::VecDeque;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use memchr::memmem::Finder;
+use url::form_urlencoded;
+
+use super::Rules;
+use super::names::{Bar, Names, Role, Secrecy};
+use super::scan::Scanner;
+use super::values::{is_stand_in, looks_generated};
+use crate::catalog::words;
+use crate::observe::escape::text_of;
+use crate::observe::span::{around, is_among};
+
+pub const KIND: &str = "credential";
+
+/// How many spellings of the secrets added at run time are kept.
+const MAX_ADDED: usize = 128;
+/// A secret shorter than this could be a part of another word, so it is masked only where it stands alone.
+const DISTINCT_LENGTH: usize = 12;
+const COMMON_WORDS: &str =
+    "administrator clickhouse development elasticsearch minioadmin postgresql production";
+
+#[derive(Default)]
+pub struct Handed {
+    at_start: Vec<Finder<'static>>,
+    added: VecDeque<Finder<'static>>,
+    may_be_escaped: bool,
+}
+
+impl Handed {
+    pub fn among(credentials: &[(String, String)], names: &Names) -> Self {
+        let (rules, none) = (Rules::default(), Self::default());
+        let scanner = Scanner { rules: &rules, handed: &none };
+        let mut secrets = Vec::new();
+        for (name, value) in credentials {
+            if !matches!(names.role(name), Role::Exempt) && !is_among(name, "PATH HOME PWD OLDPWD") {
+                let found = scanner.edits(value, 0);
+                let by_shape = found.iter().filter_map(|edit| value.get(edit.span.clone()));
+                secrets.extend(by_shape.chain(by_name(name, value)).flat_map(spellings));
+            }
+        }
+        secrets.sort_unstable();
+        secrets.dedup();
+        Self {
+            may_be_escaped: secrets.iter().any(|secret| may_be_escaped(secret)),
+            at_start: secrets.iter().map(|secret| Finder::new(secret).into_owned()).collect(),
+            added: VecDeque::new(),
+        }
+    }
+
+    pub fn add(&mut self, secret: &str) {
+        for spelling in spellings(secret.trim()) {
+            self.may_be_escaped |= may_be_escaped(&spelling);
+            self.added.retain(|known| known.needle() != spelling.as_bytes());
+            self.added.push_front(Finder::new(&spelling).into_owned());
+        }
+        self.added.truncate(MAX_ADDED);
+    }
+
+    /// Whether one could be in `text`, under any number of JSON escapes.
+    pub fn may_occur_in(&self, text: &str) -> bool {
+        (self.may_be_escaped && text.contains('\\'))
+            || self.all().any(|secret| secret.find(text.as_bytes()).is_some())
+    }
+
+    pub fn find<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
+        let found = self.all().flat_map(move |secret| {
+            secret.find_iter(text.as_bytes()).filter_map(move |at| text.get(at..at + secret.needle().len()))
+        });
+        found.filter(move |secret| {
+            let (before, after) = around(text, secret);
+            let is_in_word =
+                before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+            secret.len() >= DISTINCT_LENGTH || !is_in_word
+        })
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Finder<'static>> {
+        self.at_start.iter().chain(&self.added)
+    }
+}
+
+/// Among credentials a name such as `--key` says more than it does in data.
+fn by_name<'v>(name: &str, value: &'v str) -> Option<&'v str> {
+    let is_key = || words(name).last().is_some_and(|last| is_among(last, "key pat auth sig signature"));
+    let secrecy = match Names::default().secrecy(name) {
+        Some(Secrecy { kind: "token", bar: Bar::Opaque }) if value.len() >= DISTINCT_LENGTH => Bar::Any,
+        Some(Secrecy { bar: Bar::Generated, .. }) | None if is_key() => Bar::Opaque,
+        secrecy => secrecy?.bar,
+    };
+    Secrecy { kind: KIND, bar: secrecy }.secret_in(value)
+}
+
+/// The forms in which a server may repeat `secret`, less those that ordinary data would hold too.
+fn spellings(secret: &str) -> Vec<String> {
+    let encoded: String = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+    let as_query = format!("={}", secret.replace('+', "%2B").replace('&', "%26"));
+    let decoded = form_urlencoded::parse(as_query.as_bytes()).map(|(_, value)| value.into_owned());
+    let basic = STANDARD.decode(secret).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let cookies = secret.split("; ").filter_map(|cookie| cookie.split_once('=')).map(|(_, value)| value);
+
+    let mut spellings = vec![secret.to_owned(), encoded.replace('+', "%20"), encoded];
+    spellings.push(text_of(&format!("\"{secret}\"")).into_owned());
+    spellings.extend(decoded);
+    spellings.extend(
+        basic.as_deref().and_then(|pair| pair.split_once(':')).map(|(_, password)| password.to_owned()),
+    );
+    spellings.extend(cookies.filter(|value| looks_generated(value)).map(str::to_owned));
+    spellings.retain(|spelling| is_distinctive(spelling));
+    spellings
+}
+
+fn is_distinctive(secret: &str) -> bool {
+    let is_word =
+        secret.chars().skip(1).all(|c| c.is_ascii_lowercase()) || secret.chars().all(char::is_numeric);
+    secret.len() >= if is_word { 10 } else { 6 } && !is_among(secret, COMMON_WORDS) && !is_stand_in(secret)
+}
+
+fn may_be_escaped(secret: &str) -> bool {
+    secret.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..b' ' | 0x80..))
+}

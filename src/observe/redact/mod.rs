@@ -1,0 +1,130 @@
+//! Replaces secrets with placeholders, and leaves every other byte as it was.
+//!
+//! `document` walks JSON and `scan` reads text. Each hands the other what it finds nested, and both yield
+//! `Edit`s, which are applied once at the end.
+
+mod assignment;
+mod document;
+mod edit;
+mod fit;
+mod handed;
+mod names;
+mod personal;
+mod place;
+mod private_key;
+mod scan;
+mod shapes;
+mod triggers;
+mod url;
+mod values;
+
+use std::borrow::Cow;
+use std::sync::{PoisonError, RwLock};
+
+use regex::Regex;
+use serde_json::Value;
+
+use self::document::{Context, Document};
+pub use self::edit::Tally;
+use self::handed::Handed;
+use self::names::Names;
+use self::place::Place;
+use self::scan::Scanner;
+use crate::config::{self, ConfigError};
+use crate::wire::{Json, Object};
+
+pub struct Redactor {
+    rules: Rules,
+    handed: RwLock<Handed>,
+}
+
+/// What the operator configures.
+#[derive(Default)]
+struct Rules {
+    names: Names,
+    personal_data: bool,
+    patterns: Vec<(String, Regex)>,
+}
+
+impl Redactor {
+    /// `credentials` are all the named values that the server is handed. The secret ones are picked out.
+    pub fn new(config: &config::Redaction, credentials: &[(String, String)]) -> Result<Self, ConfigError> {
+        let patterns = config.patterns.iter().map(|(kind, pattern)| compile(kind, pattern));
+        let rules = Rules {
+            names: Names::new(config),
+            personal_data: config.personal_data,
+            patterns: patterns.collect::<Result<_, _>>()?,
+        };
+        Ok(Self { handed: RwLock::new(Handed::among(credentials, &rules.names)), rules })
+    }
+
+    /// Masks `value` from now on. Of the values added in this way, only the latest are kept.
+    pub fn add_secret(&self, value: &str) {
+        self.handed.write().unwrap_or_else(PoisonError::into_inner).add(value);
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.scanning(|scanner| edit::apply(text, &scanner.edits(text, 0)))
+    }
+
+    /// Redacts JSON that is all data, such as a call's arguments.
+    pub fn json(&self, json: &Json, tally: &mut Tally) -> Json {
+        self.scanning(|scanner| redacted(scanner, json, Context::at(Place::Data), None, tally))
+            .unwrap_or_else(|| json.clone())
+    }
+
+    /// Redacts the result, error or params of a server's message, and spares what the protocol needs whole.
+    pub fn body(&self, body: &mut Object, output_schema: Option<&Value>, tally: &mut Tally) {
+        let message = Context::at(if body.get("mode").is_some() { Place::Request } else { Place::Message });
+        let changed: Vec<(String, Json)> = self.scanning(|scanner| {
+            let change = |(key, value): (&str, &Json)| {
+                let context = message.member(key, &self.rules.names);
+                redacted(scanner, value, context, output_schema, tally).map(|value| (key.to_owned(), value))
+            };
+            body.iter().filter_map(change).collect()
+        });
+        for (key, value) in changed {
+            body.set(&key, value);
+        }
+    }
+
+    fn scanning<T>(&self, work: impl FnOnce(Scanner<'_>) -> T) -> T {
+        let handed = self.handed.read().unwrap_or_else(PoisonError::into_inner);
+        work(Scanner { rules: &self.rules, handed: &handed })
+    }
+}
+
+/// `None` where there is nothing to mask.
+fn redacted(
+    scanner: Scanner<'_>,
+    json: &Json,
+    context: Context,
+    output_schema: Option<&Value>,
+    tally: &mut Tally,
+) -> Option<Json> {
+    let text = json.as_str();
+    if context.secrecy.is_none() && scanner.is_clean(text) {
+        return None;
+    }
+    let edits = Document::new(scanner, text, 0).fitting(output_schema).edits(context);
+    edits.iter().for_each(|edit| tally.count(edit.kind));
+    (!edits.is_empty()).then(|| Json::from_valid(edit::apply(text, &edits).into_owned()))
+}
+
+fn compile(kind: &str, pattern: &str) -> Result<(String, Regex), ConfigError> {
+    let fail = |cause: String| ConfigError::new(cause).within(format_args!("redaction pattern {kind:?}"));
+    if kind.is_empty() || !kind.bytes().all(edit::is_kind_byte) {
+        return Err(fail(
+            "its name stands in placeholders, so use only letters, digits, `_` and `-`".to_owned(),
+        ));
+    }
+    // The last line gives the cause. Those above it quote the pattern, which may spell out a secret.
+    let cause =
+        |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    let regex =
+        Regex::new(pattern).map_err(|error| fail(format!("not a regular expression: {}", cause(error))))?;
+    Ok((kind.to_owned(), regex))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,99 @@
+//! Judges a value by its looks alone.
+
+use crate::observe::REDACTED;
+use crate::observe::span::{is_among, leading};
+
+/// Types, absences and states: what stands under a secret's name in a schema, a form or a status report.
+const NON_VALUES: &str = "null none nil undefined true false yes no on off n/a empty unset set missing required \
+    optional hidden masked redacted filtered enabled disabled invalid expired unknown string str text varchar char \
+    nvarchar bytea blob bytes int integer number bool boolean any object read write include omit same-origin";
+
+pub fn is_base64_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
+}
+
+/// Whether `text` is long enough and of the right alphabet to be an encoded file.
+pub fn is_binary(text: &str) -> bool {
+    let data = text.strip_prefix("data:").and_then(|uri| uri.split_once(";base64,"));
+    text.len() >= 256 && data.map_or(text, |(_, data)| data).bytes().all(is_base64_byte)
+}
+
+/// Whether `value` stands where a secret would: a placeholder, a variable, a type or an absence.
+pub fn is_stand_in(value: &str) -> bool {
+    let (word, size) = leading(value, |byte| byte != b'(');
+    let is_sized = size.bytes().all(|byte| byte.is_ascii_digit() || b"()".contains(&byte));
+    let is_prompt = ["your_", "your-", "YOUR_", "YOUR-"].iter().any(|start| value.starts_with(start));
+    value.contains(REDACTED)
+        || is_filler(value)
+        || is_variable(value)
+        || is_prompt
+        || (is_sized && is_among(word, NON_VALUES))
+}
+
+/// `********`, `xxxx-xxxx`, `...` and the like.
+pub fn is_filler(value: &str) -> bool {
+    value.chars().all(|c| matches!(c, 'x' | 'X' | '0') || !c.is_alphanumeric()) && !is_symbol_soup(value)
+}
+
+fn is_symbol_soup(value: &str) -> bool {
+    b"!@#$%^&+~".iter().filter(|symbol| value.as_bytes().contains(symbol)).count() >= 4
+}
+
+fn is_variable(value: &str) -> bool {
+    let brackets =
+        [("${", "}"), ("$(", ")"), ("{{", "}}"), ("#{", "}"), ("%(", ")s"), ("<", ">"), ("%", "%")];
+    let is_name = |name: &str| {
+        name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte))
+            || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+    };
+    brackets.iter().any(|(open, close)| value.starts_with(open) && value.ends_with(close))
+        || value.strip_prefix('$').is_some_and(is_name)
+        || value.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).is_some_and(is_name)
+        || matches!(value, "%s" | "%v" | "%q")
+}
+
+/// Whether `value` says where something is, as a path, an address or a package's version does.
+pub fn is_location(value: &str) -> bool {
+    let is_rooted = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root));
+    let is_path = is_rooted && (value.contains(['.', '_', '-']) || !looks_generated(value));
+    let is_windows_path = matches!(value.as_bytes(), [_, b':', b'\\', ..]);
+    let version = value.trim_start_matches(['^', '~', '>', '=']);
+    let is_version =
+        version.contains('.') && version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_address =
+        ["http://", "https://", "arn:", "op://", "#/"].iter().any(|start| value.starts_with(start));
+    is_path || is_windows_path || is_version || is_address
+}
+
+/// Whether `value` could be a token: one word that is neither language nor a name such as `blue-500`.
+pub fn looks_opaque(value: &str) -> bool {
+    let is_plain = |piece: &str| {
+        piece.bytes().all(|byte| byte.is_ascii_alphabetic())
+            || (piece.len() < 5 && piece.parse::<u16>().is_ok())
+    };
+    let is_name = value.split(['-', '_', '.', '/', ':']).all(is_plain);
+    let is_wallet = value.len() == 42 && value.starts_with("0x");
+    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+    let is_mixed = value.len() >= 8 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+    !has(u8::is_ascii_whitespace)
+        && !is_wallet
+        && (looks_generated(value) || (is_mixed && (!is_name || value.len() >= 16)))
+}
+
+/// Whether `value` has a stretch that a machine drew at random.
+pub fn looks_generated(value: &str) -> bool {
+    let is_random = |run: &str| {
+        let changes =
+            run.as_bytes().windows(2).filter(|pair| matches!(pair, [a, b] if is_change(*a, *b))).count();
+        run.len() >= 12
+            && changes * 6 >= run.len()
+            && (changes * 4 >= run.len() || run.contains(char::is_numeric))
+    };
+    let is_uuid = value.len() == 36 && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    !value.contains(char::is_whitespace)
+        && (is_uuid || value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random))
+}
+
+fn is_change(a: u8, b: u8) -> bool {
+    a.is_ascii_digit() != b.is_ascii_digit() || (a.is_ascii_lowercase() && b.is_ascii_uppercase())
+}

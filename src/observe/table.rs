@@ -1,0 +1,107 @@
+//! Finds the tables in a text: Markdown, the boxes that database shells draw, CSV and TSV.
+
+use super::span::{around, cut};
+
+const DELIMITERS: [char; 5] = ['|', '│', '\t', ',', ';'];
+
+pub enum Part<'a> {
+    /// `left` is the cell before this one, which names it in a table of settings.
+    Cell { column: &'a str, left: &'a str, text: &'a str },
+    /// What lies between tables.
+    Prose(&'a str),
+}
+
+/// Visits all of `text` in order, less the heads and rules of its tables.
+pub fn split<'a>(text: &'a str, mut visit: impl FnMut(Part<'a>)) {
+    let (mut prose, mut rest) = (text, text);
+    let (mut columns, mut cells) = (Vec::new(), Vec::new());
+    while let Some((line, below)) = rest.split_once('\n') {
+        rest = below;
+        let Some(delimiter) = read_head(line, &mut columns) else { continue };
+        let mut before_table = Some(around(prose, line).0);
+        while let Some(after_row) = read_row(rest, delimiter, columns.len(), &mut cells) {
+            before_table.take().into_iter().for_each(|text| visit(Part::Prose(text)));
+            let mut left = "";
+            for (&column, &text) in columns.iter().zip(&cells) {
+                visit(Part::Cell { column, left, text });
+                left = text;
+            }
+            (prose, rest) = (after_row, after_row);
+        }
+    }
+    visit(Part::Prose(prose));
+}
+
+/// The delimiter, if `line` is a row of column names.
+fn read_head<'a>(line: &'a str, columns: &mut Vec<&'a str>) -> Option<char> {
+    let line = line.trim_start_matches('\u{feff}');
+    let delimiter = DELIMITERS.into_iter().find(|&delimiter| line.contains(delimiter))?;
+    // Prose and source code put a space after a comma, and indent or end their lines with delimiters.
+    let is_loose = line.starts_with([' ', '\t']) || line.contains(", ") || line.contains("; ");
+    if !is_bar(delimiter) && (is_loose || line.trim_end().ends_with(delimiter)) {
+        return None;
+    }
+    read_cells(line, delimiter, columns);
+    let is_name = |name: &&str| {
+        let is_plain = |c: char| c.is_alphanumeric() || " _-.#()*/%?".contains(c);
+        name.len() <= 64 && !name.starts_with(|c: char| c.is_ascii_digit()) && name.chars().all(is_plain)
+    };
+    (columns.iter().all(is_name) && columns.iter().any(|name| !name.is_empty()) && !is_rule(line))
+        .then_some(delimiter)
+}
+
+/// Reads the next row if it has `width` cells, and gives the text after it.
+fn read_row<'a>(text: &'a str, delimiter: char, width: usize, cells: &mut Vec<&'a str>) -> Option<&'a str> {
+    let text = text.split_once('\n').filter(|(line, _)| is_rule(line)).map_or(text, |(_, below)| below);
+    let line = text.lines().next().filter(|line| line.contains(delimiter) || line.starts_with('"'))?;
+    let rest = read_cells(text, delimiter, cells);
+    (cells.len() == width && !is_rule(line)).then_some(rest)
+}
+
+fn read_cells<'a>(text: &'a str, delimiter: char, cells: &mut Vec<&'a str>) -> &'a str {
+    cells.clear();
+    let framed = text.trim_start_matches(' ').strip_prefix(delimiter).filter(|_| is_bar(delimiter));
+    let mut rest = framed.unwrap_or(text);
+    loop {
+        let quoted = if is_bar(delimiter) { 0 } else { quoted_length(rest) };
+        let (cell, after) = cut(rest, quoted + cell_length(cut(rest, quoted).1, delimiter));
+        let cell = bare(cell);
+        let Some(next) = after.strip_prefix(delimiter) else {
+            cells.extend((framed.is_none() || !cell.is_empty()).then_some(cell));
+            return cut(after, 1).1;
+        };
+        cells.push(cell);
+        rest = next;
+    }
+}
+
+fn cell_length(text: &str, delimiter: char) -> usize {
+    let is_escaped = |at: usize| delimiter == '|' && cut(text, at).0.ends_with('\\');
+    let mut ends = text.match_indices([delimiter, '\n']);
+    ends.find(|&(at, end)| end == "\n" || !is_escaped(at)).map_or(text.len(), |(at, _)| at)
+}
+
+/// The length of the quoted CSV field that `text` starts with, which may hold delimiters and line breaks.
+fn quoted_length(text: &str) -> usize {
+    let mut rest = text;
+    while let Some((_, after)) = rest.strip_prefix('"').and_then(|inside| inside.split_once('"')) {
+        rest = after;
+    }
+    text.len() - rest.len()
+}
+
+/// A cell without its padding, quotes and emphasis.
+fn bare(cell: &str) -> &str {
+    let cell = cell.trim();
+    let unwrap = |mark: &str| cell.strip_prefix(mark)?.strip_suffix(mark);
+    ["\"", "`", "**"].into_iter().find_map(unwrap).unwrap_or(cell)
+}
+
+fn is_bar(delimiter: char) -> bool {
+    matches!(delimiter, '|' | '│')
+}
+
+fn is_rule(line: &str) -> bool {
+    let is_drawing = |c: char| "-=+|: \r".contains(c) || ('─'..='╿').contains(&c);
+    line.chars().all(is_drawing) && line.contains(['-', '=', '─', '═'])
+}

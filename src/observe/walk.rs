@@ -1,0 +1,109 @@
+//! A walk over JSON that knows where it is.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+
+use super::escape::text_of;
+use super::span::cut;
+use crate::wire::tokens::{Token, Tokens};
+
+/// One open object or array.
+pub struct Level<'a> {
+    /// The current member's key, as spelled. An array carries the key that it stands under.
+    key: &'a str,
+    is_array: bool,
+    members: usize,
+    pointer_end: usize,
+}
+
+impl<'a> Level<'a> {
+    pub fn key(&self) -> Cow<'a, str> {
+        text_of(self.key)
+    }
+
+    /// The current element's index, in an array.
+    pub fn index(&self) -> Option<usize> {
+        self.is_array.then(|| self.members.saturating_sub(1))
+    }
+}
+
+/// After a token that starts a value, the walk describes the place of that value.
+pub struct Walk<'a> {
+    tokens: Tokens<'a>,
+    levels: Vec<Level<'a>>,
+    just_opened: Option<Token<'a>>,
+    pointer: String,
+    /// How many levels `pointer` still spells rightly. It is written only on demand.
+    levels_in_pointer: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(json: &'a str) -> Self {
+        let tokens = Tokens::new(json);
+        Self { tokens, levels: Vec::new(), just_opened: None, pointer: String::new(), levels_in_pointer: 0 }
+    }
+
+    /// Where the token last returned ends.
+    pub fn offset(&self) -> usize {
+        self.tokens.offset()
+    }
+
+    pub fn path(&self) -> &[Level<'a>] {
+        &self.levels
+    }
+
+    /// The nearest key above the value, which is empty where there is none.
+    pub fn name(&self) -> Cow<'a, str> {
+        self.levels.last().map(Level::key).unwrap_or_default()
+    }
+
+    pub fn pointer(&mut self) -> &str {
+        let (kept, changed) = self.levels.split_at_mut(self.levels_in_pointer);
+        self.pointer.truncate(kept.last().map_or(0, |level| level.pointer_end));
+        for level in changed {
+            let _ = match (level.index(), level.key()) {
+                (Some(index), _) => write!(self.pointer, "/{index}"),
+                (None, key) => write!(self.pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
+            };
+            level.pointer_end = self.pointer.len();
+        }
+        self.levels_in_pointer = self.levels.len();
+        &self.pointer
+    }
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        if let Some(opener) = self.just_opened.take() {
+            let key = self.levels.last().map_or("", |level| level.key);
+            self.levels.push(Level { key, is_array: opener == Token::OpenArray, members: 0, pointer_end: 0 });
+        }
+        let token = self.tokens.next()?;
+        match (token, self.levels.last_mut()) {
+            (Token::Close, _) => drop(self.levels.pop()),
+            (Token::Key(key), Some(level)) => level.key = key,
+            (_, Some(level)) => level.members += 1,
+            (_, None) => {}
+        }
+        self.just_opened = matches!(token, Token::OpenObject | Token::OpenArray).then_some(token);
+        self.levels_in_pointer = self.levels_in_pointer.min(self.levels.len().saturating_sub(1));
+        Some(token)
+    }
+}
+
+/// The object or array that `text` starts with, or all of `text` if it is never closed.
+pub fn container(text: &str) -> &str {
+    let mut tokens = Tokens::new(text);
+    let mut depth = 0_usize;
+    while let Some(token) = tokens.next() {
+        match token {
+            Token::OpenObject | Token::OpenArray => depth += 1,
+            Token::Close if depth <= 1 => return cut(text, tokens.offset()).0,
+            Token::Close => depth -= 1,
+            _ => {}
+        }
+    }
+    text
+}
