@@ -1,19 +1,37 @@
+//! `readgate demo`: the real proxy before a bundled sample server, in a folder that is removed afterwards.
+
+mod client;
+mod shop;
+mod stage;
+mod tour;
+
+use std::io;
+use std::path::PathBuf;
+
+use self::shop::Shop;
+use self::stage::Stage;
 use super::failure::{Failure, Outcome};
 
+/// Watch the proxy guard a sample shop database. Needs no network, and leaves nothing behind
 #[derive(clap::Args)]
 pub struct Demo {}
 
 impl Demo {
     pub fn run(self) -> Outcome {
-        Err(Failure::other("this command is not built yet"))
+        tour::play(&Stage::set()?)
     }
 }
 
+/// Serve the demo's shop over stdio, unguarded
 #[derive(clap::Args)]
-pub struct SampleServer {}
+pub struct SampleServer {
+    /// The shop's SQLite file. It is made and stocked if it does not exist
+    database: PathBuf,
+}
 
 impl SampleServer {
     pub fn run(self) -> Outcome {
-        Err(Failure::other("this command is not built yet"))
+        let shop = Shop::open(&self.database).map_err(Failure::other)?;
+        Ok(shop::serve(&shop, io::stdin().lock(), io::stdout().lock())?)
     }
 }

@@ -1,0 +1,78 @@
+//! What any tour needs: a stocked shop in a temporary folder, the proxy before it, and a look at it afterwards.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use serde::Deserialize;
+use tempfile::TempDir;
+
+use super::client::Client;
+use super::shop::Shop;
+use crate::cli::failure::{Failure, Outcome};
+
+const DATABASE: &str = "shop.db";
+
+pub struct Stage {
+    folder: TempDir,
+    /// The database file before the tour.
+    original: Vec<u8>,
+}
+
+/// The part of a line of `readgate log --json` that a tour reports.
+#[derive(Deserialize)]
+pub struct Record {
+    pub outcome: String,
+}
+
+impl Stage {
+    pub fn set() -> Outcome<Self> {
+        let folder = TempDir::with_prefix("readgate-demo-")
+            .map_err(|error| Failure::other(format!("the demo needs a temporary folder: {error}")))?;
+        let database = folder.path().join(DATABASE);
+        Shop::open(&database).map_err(Failure::other)?;
+        Ok(Self { original: fs::read(database)?, folder })
+    }
+
+    /// Starts `readgate run FLAGS` before the sample server.
+    pub fn connect(&self, flags: &[&str]) -> Outcome<Client> {
+        let mut proxy = self.readgate()?;
+        proxy.args(["run", "--name", "shop", "--sql-dialect", "sqlite"]).args(flags);
+        proxy.arg("--").arg(env::current_exe()?).arg("sample-server").arg(self.path(DATABASE));
+        Client::start(proxy, self.path("proxy.log"))
+    }
+
+    /// A copy of the shop as it was before the tour, with no proxy before it.
+    pub fn unguarded_copy(&self) -> Outcome<Shop> {
+        let copy = self.path("copy.db");
+        fs::write(&copy, &self.original)?;
+        Shop::open(&copy).map_err(Failure::other)
+    }
+
+    pub fn database_is_unchanged(&self) -> Outcome<bool> {
+        Ok(fs::read(self.path(DATABASE))? == self.original)
+    }
+
+    pub fn records(&self) -> Outcome<Vec<Record>> {
+        let log = self.readgate()?.args(["log", "--json"]).output()?;
+        if !log.status.success() {
+            return Err(Failure::other(String::from_utf8_lossy(&log.stderr).trim()));
+        }
+        let records = serde_json::Deserializer::from_slice(&log.stdout).into_iter();
+        records.collect::<Result<_, _>>().map_err(Failure::other)
+    }
+
+    /// This program, kept away from the user's own ledger, state and settings.
+    fn readgate(&self) -> Outcome<Command> {
+        let mut command = Command::new(env::current_exe()?);
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("READGATE_")) {
+            command.env_remove(name);
+        }
+        command.env("READGATE_STATE_DIR", self.path("state"));
+        Ok(command)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
