@@ -1,36 +1,32 @@
 //! The decision. Pure: no I/O, no clock, no async.
 
+mod arguments;
+mod assessment;
+mod description;
+mod evidence;
+mod name;
 mod refusal;
+mod rules;
 mod sql;
+mod statement;
+mod suggest;
+mod vocabulary;
 
 use std::sync::Arc;
 
+pub use assessment::{Assessment, Verdict};
 pub use refusal::{Code, Refusal};
+pub use suggest::Suggestion;
 
-use crate::catalog::Tool;
+use self::statement::{Language, Statements};
+use crate::catalog::{Misfit, Tool};
 use crate::config::{Limits, Policy};
 use crate::wire::ToolCall;
 
 pub struct Gate {
     policy: Policy,
     limits: Limits,
-}
-
-/// Everything that follows from a tool's definition alone, worked out once.
-pub struct Assessment {
-    tool: Arc<Tool>,
-    verdict: Verdict,
-}
-
-/// What a tool's definition means for its calls.
-#[derive(Clone, Debug)]
-pub enum Verdict {
-    /// Proven read-only; the text gives the evidence. Arguments are still checked.
-    Allowed(String),
-    /// Only some arguments get through; the text says which.
-    Conditional(String),
-    /// No arguments could get through.
-    Refused(Refusal),
+    statements: Statements,
 }
 
 /// Proof that a call passed every step up to provenance. Only [`Gate::judge`] makes one.
@@ -42,37 +38,44 @@ pub struct ReadOnly {
 
 impl Gate {
     pub fn new(policy: Policy, limits: Limits) -> Self {
-        Self { policy, limits }
+        Self { statements: Statements::new(&policy, &limits), policy, limits }
     }
 
     /// `pin_objection` is why the definition disagrees with its pin, if it does.
     pub fn assess(&self, tool: Arc<Tool>, pin_objection: Option<Refusal>) -> Assessment {
-        let unproven = Refusal::new(
-            Code::NotProvablyReadOnly,
-            "nothing proves that this tool only reads",
-            "Use another tool.",
-        );
-        Assessment { tool, verdict: Verdict::Refused(pin_objection.unwrap_or(unproven)) }
+        Assessment::new(self, tool, pin_objection)
     }
 
+    /// Takes a call through the steps. The first that objects gives the refusal.
     pub fn judge(&self, assessment: &Assessment, call: &Arc<ToolCall>) -> Result<ReadOnly, Refusal> {
-        match &assessment.verdict {
-            Verdict::Refused(refusal) => Err(refusal.clone()),
-            Verdict::Allowed(proof) | Verdict::Conditional(proof) => Ok(ReadOnly {
-                call: Arc::clone(call),
-                tool: Arc::clone(&assessment.tool),
-                proof: proof.clone(),
-            }),
+        let Assessment { tool, rules, evidence, schema, .. } = assessment;
+        let arguments = call.arguments();
+        rules.check(arguments)?;
+        let schema = schema.as_ref().map_err(Refusal::clone)?;
+
+        let mut findings = evidence.signature.scan(arguments, &self.statements);
+        rules.check_statements(arguments, &evidence.signature, &self.statements, &mut findings);
+        if let Err(misfit) = schema.check(arguments) {
+            findings.object(refusal_for(misfit));
         }
+        if let Some(refusal) = findings.refusal {
+            return Err(refusal);
+        }
+        let proof = assessment.prove(&findings)?;
+        Ok(ReadOnly { call: Arc::clone(call), tool: Arc::clone(tool), proof })
+    }
+
+    /// A rule that would open the reads of a refused tool, for a person to review.
+    pub fn suggest(&self, assessment: &Assessment) -> Option<Suggestion> {
+        suggest::suggest(assessment)
     }
 }
 
-impl Assessment {
-    pub fn tool(&self) -> &Arc<Tool> {
-        &self.tool
-    }
-
-    pub fn verdict(&self) -> &Verdict {
-        &self.verdict
+fn refusal_for(misfit: Misfit) -> Refusal {
+    match misfit {
+        Misfit::Invalid(reason) => {
+            Refusal::new(Code::InvalidArguments, reason, "Follow the tool's input schema, and call again.")
+        }
+        Misfit::TooLarge(reason) => Refusal::new(Code::LimitExceeded, reason, "Send a smaller number."),
     }
 }

@@ -1,0 +1,80 @@
+//! A tool's input schema: compiled to check arguments, and outlined to learn what they mean.
+
+mod cost;
+mod outline;
+mod references;
+
+use jsonschema::{PatternOptions, ValidationError, Validator};
+use serde_json::Value;
+
+pub use outline::{Outline, Outliner};
+
+use crate::wire::clip;
+
+/// Only patterns with look-around or back-references backtrack at all; the rest run in linear time.
+const MOST_BACKTRACKS: usize = 100_000;
+/// Numbers are compared exactly, at a cost that grows with their digits. Any `f64` has fewer.
+const MOST_DIGITS: usize = 400;
+
+pub struct Schema(Validator);
+
+/// Why arguments do not pass. Each text is a sentence without its full stop.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Misfit {
+    Invalid(String),
+    TooLarge(String),
+}
+
+impl Schema {
+    /// A tool without a schema takes any arguments. The error completes "the input schema ...".
+    pub fn compile(schema: &Value, most_cost: usize) -> Result<Self, String> {
+        let schema = if schema.is_null() { &Value::Bool(true) } else { schema };
+        if has_huge_number(schema) {
+            return Err(format!("holds a number of more than {MOST_DIGITS} digits"));
+        }
+        cost::check(schema, most_cost)?;
+        let options = jsonschema::options()
+            .offline()
+            .should_validate_formats(false)
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MOST_BACKTRACKS));
+        let validator = options
+            .build(schema)
+            .map_err(|error| format!("cannot be compiled: {}", clip(&error.to_string(), 200)))?;
+        Ok(Self(validator))
+    }
+
+    pub fn check(&self, arguments: &Value) -> Result<(), Misfit> {
+        if has_huge_number(arguments) {
+            return Err(Misfit::TooLarge(format!(
+                "an argument is a number of more than {MOST_DIGITS} digits"
+            )));
+        }
+        self.0.validate(arguments).map_err(|error| Misfit::Invalid(explain(&error)))
+    }
+}
+
+/// Names the argument, and leaves out its value, which may be large or secret.
+fn explain(error: &ValidationError<'_>) -> String {
+    let problem = error.masked_with("the value").to_string();
+    let problem = clip(&problem, 300);
+    match error.instance_path().as_str().strip_prefix('/') {
+        Some(path) => format!("the argument `{}` does not fit the input schema: {problem}", clip(path, 120)),
+        None => format!("the arguments do not fit the input schema: {problem}"),
+    }
+}
+
+fn has_huge_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => digits(number.as_str()) > MOST_DIGITS,
+        Value::Array(items) => items.iter().any(has_huge_number),
+        Value::Object(members) => members.values().any(has_huge_number),
+        _ => false,
+    }
+}
+
+/// About how long a number is when it is written without an exponent.
+fn digits(spelled: &str) -> usize {
+    let (mantissa, exponent) = spelled.split_once(['e', 'E']).unwrap_or((spelled, "0"));
+    let zeros = exponent.trim_start_matches(['+', '-']).parse().unwrap_or(usize::MAX);
+    mantissa.len().saturating_add(zeros)
+}

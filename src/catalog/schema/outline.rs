@@ -1,0 +1,92 @@
+//! What a schema says about one argument, wherever it says it: behind a `$ref`, in a union or on its items.
+
+use serde_json::Value;
+
+use super::references::{References, objects};
+
+/// Keeps the outline of a recursive or sprawling schema quick.
+const MOST_PARTS: usize = 128;
+const PART_KEYS: [&str; 7] = ["allOf", "anyOf", "oneOf", "then", "else", "items", "prefixItems"];
+
+#[derive(Debug, Default)]
+pub struct Outline<'a> {
+    /// The nearest description, or nothing.
+    pub description: &'a str,
+    /// The strings that `enum` and `const` offer.
+    pub choices: Vec<&'a str>,
+    pub default: Option<&'a Value>,
+    /// The properties of an object, or of an array's items.
+    pub members: Vec<(&'a str, &'a Value)>,
+    types: Vec<&'a str>,
+}
+
+impl Outline<'_> {
+    /// Whether the schema leaves room for this JSON type.
+    pub fn admits(&self, kind: &str) -> bool {
+        self.types.iter().all(|named| *named == "array") || self.types.contains(&kind)
+    }
+}
+
+pub struct Outliner<'a> {
+    root: &'a Value,
+    references: References<'a>,
+}
+
+impl<'a> Outliner<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Self { root, references: References::new(root) }
+    }
+
+    /// Every property that the document declares, at any depth.
+    pub fn properties(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        objects(self.root).flat_map(members)
+    }
+
+    pub fn outline(&self, schema: &'a Value) -> Outline<'a> {
+        let mut outline = Outline::default();
+        for part in self.parts(schema) {
+            if outline.description.is_empty() {
+                outline.description = part.get("description").and_then(Value::as_str).unwrap_or_default();
+            }
+            outline.default = outline.default.or(part.get("default"));
+            outline.choices.extend(listed(part, "enum").chain(part.get("const")).filter_map(Value::as_str));
+            outline.types.extend(listed(part, "type").filter_map(Value::as_str));
+            outline.members.extend(members(part));
+        }
+        outline
+    }
+
+    /// `schema` and the subschemas that describe the same value, nearest first.
+    fn parts(&self, schema: &'a Value) -> Vec<&'a Value> {
+        let mut parts = vec![schema];
+        let mut next = 0;
+        while let Some(&part) = parts.get(next) {
+            for inner in
+                self.references.targets(part).chain(PART_KEYS.iter().flat_map(|key| listed(part, key)))
+            {
+                if parts.len() == MOST_PARTS {
+                    return parts;
+                }
+                if !parts.iter().any(|seen| std::ptr::eq(*seen, inner)) {
+                    parts.push(inner);
+                }
+            }
+            next += 1;
+        }
+        parts
+    }
+}
+
+fn members(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let properties = schema.get("properties").and_then(Value::as_object);
+    properties.into_iter().flatten().map(|(key, schema)| (key.as_str(), schema))
+}
+
+/// The values of a keyword that takes one value or an array of them.
+fn listed<'a>(schema: &'a Value, keyword: &str) -> std::slice::Iter<'a, Value> {
+    match schema.get(keyword) {
+        Some(Value::Array(items)) => items.iter(),
+        Some(single) => std::slice::from_ref(single).iter(),
+        None => [].iter(),
+    }
+}

@@ -1,0 +1,59 @@
+//! Finds what a `$ref` points to, within its own document.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+const REFERENCE_KEYS: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
+const NAME_KEYS: [&str; 4] = ["$id", "id", "$anchor", "$dynamicAnchor"];
+
+pub struct References<'a> {
+    root: &'a Value,
+    /// Subschemas by their anchor, or by the last segment of their `$id`.
+    named: HashMap<&'a str, &'a Value>,
+}
+
+impl<'a> References<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        let mut named = HashMap::new();
+        for schema in objects(root) {
+            for name in NAME_KEYS.iter().filter_map(|key| schema.get(key)?.as_str()) {
+                named.insert(last_segment(name.trim_matches('#')), schema);
+            }
+        }
+        Self { root, named }
+    }
+
+    /// The subschemas that `schema` itself refers to.
+    pub fn targets(&self, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+        REFERENCE_KEYS.iter().filter_map(move |key| self.resolve(schema.get(key)?.as_str()?))
+    }
+
+    fn resolve(&self, reference: &str) -> Option<&'a Value> {
+        let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let base = if resource.is_empty() { self.root } else { self.named.get(last_segment(resource))? };
+        // A URI fragment is percent-encoded. The form decoder would also take these three for syntax.
+        let escaped = fragment.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
+        let fragment = url::form_urlencoded::parse(escaped.as_bytes()).next().unwrap_or_default().0;
+        base.pointer(&fragment).or_else(|| self.named.get(&*fragment).copied())
+    }
+}
+
+fn last_segment(uri: &str) -> &str {
+    uri.rsplit('/').next().unwrap_or(uri)
+}
+
+/// Every object in the document.
+pub fn objects(root: &Value) -> impl Iterator<Item = &Value> {
+    let mut pending = vec![root];
+    let values = std::iter::from_fn(move || {
+        let value = pending.pop()?;
+        match value {
+            Value::Object(members) => pending.extend(members.values().rev()),
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            _ => {}
+        }
+        Some(value)
+    });
+    values.filter(|value| value.is_object())
+}

@@ -1,0 +1,256 @@
+//! One pass over the arguments of a call, into arrays, objects and JSON that is passed as a string.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+use super::{Role, Signature, UnsafeDefault, asks_for_write};
+use crate::gate::name::Name;
+use crate::gate::sql::{Objection, ObjectionKind};
+use crate::gate::statement::{Language, Passed, Statements, pipeline_write};
+use crate::gate::vocabulary::keys;
+use crate::gate::{Code, Refusal};
+use crate::wire::tokens::{Token, Tokens, unquote};
+use crate::wire::{clip, fold_case};
+
+/// How often JSON may be wrapped in a string. Each wrapping is read once more.
+const MOST_WRAPPINGS: usize = 4;
+const MOST_LEVELS: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// The refusal that comes first in the order of the gate's steps.
+    pub refusal: Option<Refusal>,
+    /// A declared argument holds a statement that is proven to read.
+    pub has_proven_statement: bool,
+    pub has_unproven_statement: bool,
+    /// The argument that holds code to run.
+    pub program: Option<String>,
+}
+
+impl Findings {
+    pub fn object(&mut self, refusal: Refusal) {
+        if self.refusal.as_ref().is_none_or(|earlier| refusal.code < earlier.code) {
+            self.refusal = Some(refusal);
+        }
+    }
+
+    /// Records what stands against the statement in the argument `key`.
+    pub fn object_to_statement(&mut self, key: impl fmt::Display, objection: Objection) {
+        let (code, verdict, next_step) = match objection.kind {
+            ObjectionKind::Writes => {
+                (Code::WriteStatement, "is not read-only", "Send one statement that only reads.")
+            }
+            ObjectionKind::Unreadable => (
+                Code::WriteStatement,
+                "cannot be proven read-only",
+                "Send one statement that only reads, in plain syntax.",
+            ),
+            ObjectionKind::TooLarge => (Code::LimitExceeded, "is too large", "Send a smaller statement."),
+        };
+        let reason = format!("the statement in `{key}` {verdict}: {}", objection.reason);
+        self.object(Refusal { remedy: objection.remedy, ..Refusal::new(code, reason, next_step) });
+    }
+}
+
+/// What is known of a value from the keys that lead to it.
+#[derive(Clone, Copy, Default)]
+struct Place<'a> {
+    role: Role,
+    /// Its key is spelled as the schema declares it.
+    is_declared: bool,
+    unsafe_defaults: &'a [UnsafeDefault],
+    wrappings: usize,
+}
+
+pub struct Scan<'a> {
+    signature: &'a Signature,
+    statements: &'a Statements,
+    findings: Findings,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(signature: &'a Signature, statements: &'a Statements) -> Self {
+        Self { signature, statements, findings: Findings::default() }
+    }
+
+    pub fn arguments(mut self, arguments: &Value) -> Findings {
+        let top = Place { unsafe_defaults: &self.signature.unsafe_defaults, ..Place::default() };
+        self.value(top, "", arguments);
+        self.findings
+    }
+
+    pub fn member(mut self, key: &str, value: &Value) -> Findings {
+        let place = self.enter(Place::default(), key);
+        self.value(place, key, value);
+        self.findings
+    }
+
+    fn value(&mut self, place: Place<'a>, key: &str, value: &Value) {
+        match value {
+            Value::Object(members) => self.object(place, members),
+            Value::Array(items) => items.iter().for_each(|item| self.value(place, key, item)),
+            Value::String(text) => self.text(place, key, text),
+            Value::Bool(flag) => self.switch(place, key, if *flag { "true" } else { "false" }),
+            Value::Number(number) if matches!(number.as_str(), "0" | "1") => {
+                self.switch(place, key, number.as_str())
+            }
+            Value::Number(_) | Value::Null => {}
+        }
+    }
+
+    fn object(&mut self, place: Place<'a>, members: &Map<String, Value>) {
+        if place.role.is_output && !members.is_empty() {
+            self.refuse_argument(
+                "it is somewhere to write".to_owned(),
+                members.keys().next().map_or("", String::as_str),
+            );
+        }
+        for (key, value) in members {
+            let inner = self.enter(place, key);
+            self.value(inner, key, value);
+        }
+        let is_left_out = |key| members.get(key).is_none_or(|value| value.is_null() || value == "");
+        if let Some(default) = place.unsafe_defaults.iter().find(|default| is_left_out(&default.key)) {
+            self.findings.object(default.refusal.clone());
+        }
+    }
+
+    /// Steps from an object to its member `key`, which may itself ask for a write.
+    fn enter(&mut self, outer: Place<'a>, key: &str) -> Place<'a> {
+        let parameter = self.signature.declared.get(key);
+        let mut role = parameter.map_or_else(|| self.undeclared(outer, key), |parameter| parameter.role);
+        role.is_filter |= outer.role.is_filter;
+        if key.starts_with('$') && keys::PIPELINE_WRITES.has(&fold_case(key)) {
+            self.refuse_stage(key);
+        }
+        if outer.role.is_selector || outer.role.statement.is_some() {
+            let folded = fold_case(key);
+            role.is_selector |= outer.role.is_selector && keys::POSSIBLE_SELECTORS.has(&folded);
+            let holds_text = keys::TEXTS.has(&folded) || keys::QUERIES.has(&folded);
+            role.statement = role.statement.or(outer.role.statement.filter(|_| holds_text));
+            // A command may be an object whose key is the verb: `{"drop": "orders"}`.
+            if outer.role.is_selector && Name::new(&clip(key, 80)).has_plain_write() && asks_for_write(key) {
+                self.refuse_argument("it names an operation that writes".to_owned(), key);
+            }
+        }
+        let unsafe_defaults = parameter.map_or(&[][..], |parameter| &parameter.unsafe_defaults);
+        Place { role, is_declared: parameter.is_some(), unsafe_defaults, wrappings: outer.wrappings }
+    }
+
+    fn undeclared(&self, outer: Place<'a>, key: &str) -> Role {
+        let folded = fold_case(key);
+        match self.signature.folded.get(&folded) {
+            Some(role) => *role,
+            // These keys are the names of fields, unless they hold a statement.
+            None if outer.role.is_filter => Role {
+                statement: self.signature.context.undeclared(key, &folded).statement,
+                ..Role::default()
+            },
+            None => self.signature.context.undeclared(key, &folded),
+        }
+    }
+
+    fn text(&mut self, place: Place<'a>, key: &str, text: &str) {
+        let trimmed = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if trimmed.is_empty() {
+            return;
+        }
+        let Role { statement, is_selector, is_output, is_program, .. } = place.role;
+        let is_json = trimmed.starts_with(['{', '[', '"']);
+        if let Some(language) = statement {
+            self.statement(place, key, language, text);
+        }
+        if is_output {
+            self.refuse_argument("it is a path to write to".to_owned(), key);
+        }
+        if is_selector && !is_program && asks_for_write(text) {
+            self.refuse_argument(format!("its value is {:?}", clip(text, 60)), key);
+        }
+        if is_program && self.findings.program.is_none() {
+            self.findings.program = Some(clip(key, 80).into_owned());
+        }
+        self.switch(place, key, trimmed);
+        if is_json {
+            self.wrapped(place, key, trimmed);
+        }
+    }
+
+    fn statement(&mut self, place: Place<'a>, key: &str, language: Language, text: &str) {
+        match self.statements.check(language, text) {
+            Ok(Passed::Proven) => self.findings.has_proven_statement |= place.is_declared,
+            Ok(Passed::Unproven) => {
+                self.findings.has_unproven_statement |= language != Language::SqlCondition
+            }
+            Err(objection) => self.findings.object_to_statement(clip(key, 80), objection),
+        }
+    }
+
+    fn switch(&mut self, place: Place<'a>, key: &str, value: &str) {
+        let spellings = match place.role.writes_when {
+            Some(true) => ["true", "1", "yes", "on"],
+            // Where there is a statement, that decides whether the call writes.
+            Some(false) if self.signature.language().is_none() => ["false", "0", "no", "off"],
+            _ => return,
+        };
+        if spellings.iter().any(|spelling| value.trim_end().eq_ignore_ascii_case(spelling)) {
+            self.refuse_argument(format!("its value is {}", value.trim_end()), key);
+        }
+    }
+
+    /// Reads JSON in a string token by token, so that a repeated key or a flaw hides nothing.
+    fn wrapped(&mut self, outer: Place<'a>, outer_key: &str, json: &str) {
+        if outer.wrappings == MOST_WRAPPINGS {
+            let reason =
+                format!("`{}` holds JSON inside more than {MOST_WRAPPINGS} strings", clip(outer_key, 80));
+            return self.findings.object(Refusal::new(Code::LimitExceeded, reason, "Send it as plain JSON."));
+        }
+        if let Some(stage) = pipeline_write(json) {
+            self.refuse_stage(stage);
+        }
+        // A statement was judged as a whole, and the strings in it are its literals.
+        let role = Role { statement: None, ..outer.role };
+        let mut current = (Place { role, wrappings: outer.wrappings + 1, ..outer }, Cow::Borrowed(outer_key));
+        let mut open = Vec::new();
+        for token in Tokens::new(json) {
+            match token {
+                Token::OpenObject | Token::OpenArray if open.len() == MOST_LEVELS => {
+                    let reason = format!(
+                        "the JSON in `{}` nests deeper than {MOST_LEVELS} levels",
+                        clip(outer_key, 80)
+                    );
+                    return self.findings.object(Refusal::new(Code::LimitExceeded, reason, "Flatten it."));
+                }
+                Token::OpenObject | Token::OpenArray => {
+                    open.push((current.0, clip(&current.1, 80).into_owned()))
+                }
+                Token::Close => {
+                    if let Some((place, key)) = open.pop() {
+                        current = (place, Cow::Owned(key));
+                    }
+                }
+                Token::Key(quoted) => {
+                    let key = unquote(quoted);
+                    current = (self.enter(open.last().map_or(current.0, |(place, _)| *place), &key), key);
+                }
+                Token::String(quoted) => self.text(current.0, &current.1, &unquote(quoted)),
+                Token::Scalar(scalar) => self.switch(current.0, &current.1, scalar),
+            }
+        }
+    }
+
+    fn refuse_stage(&mut self, stage: &str) {
+        let reason = format!("the pipeline stage `{}` writes to a collection", clip(stage, 80));
+        self.findings.object(Refusal::new(Code::WriteStatement, reason, "Leave that stage out."));
+    }
+
+    fn refuse_argument(&mut self, why: String, key: &str) {
+        let reason = format!("the argument `{}` asks for a write: {why}", clip(key, 80));
+        self.findings.object(Refusal::new(
+            Code::WriteArgument,
+            reason,
+            "Leave it out, or give it a value that only reads.",
+        ));
+    }
+}

@@ -1,0 +1,43 @@
+//! Reads the value of a selector, such as `action: "delete"` or `method: "POST"`.
+
+use crate::gate::name::{Meaning, Name};
+use crate::gate::vocabulary::verbs;
+
+/// No operation has a longer name, and a longer command line is too much to vouch for.
+const MOST_BYTES: usize = 2_000;
+
+pub fn asks_for_write(value: &str) -> bool {
+    if value.len() > MOST_BYTES {
+        return true;
+    }
+    let name = Name::new(value);
+    // A command line can chain or redirect, and its verb can stand anywhere.
+    let is_line = value.trim().contains(char::is_whitespace);
+    if value.contains([';', '|', '&', '>', '`', '\n']) && value.contains(char::is_alphabetic)
+        || value.contains("$(")
+    {
+        return true;
+    }
+    match name.meaning() {
+        Meaning::Writes(_) | Meaning::Destroys(_) => true,
+        Meaning::MayWrite(_) => !is_fact(&name),
+        Meaning::Reads(_) | Meaning::Silent => (is_line && name.has_plain_write()) || is_disguised(value),
+    }
+}
+
+/// Whether the value is a read verb, or names something to be told: `list`, `status`.
+pub fn asks_for_read(value: &str) -> bool {
+    let name = Name::new(value);
+    let reads = matches!(name.meaning(), Meaning::Reads(_)) || (name.words().len() == 1 && is_fact(&name));
+    reads && !asks_for_write(value)
+}
+
+fn is_fact(name: &Name) -> bool {
+    name.words().last().is_some_and(|last| verbs::FACTS.has(last))
+}
+
+/// A server that ignores case takes `dElEtE` and `poſt` for verbs, though they split into other words.
+fn is_disguised(value: &str) -> bool {
+    let folded = value.to_uppercase().to_lowercase();
+    folded != value && matches!(Name::new(&folded).meaning(), Meaning::Writes(_) | Meaning::Destroys(_))
+}

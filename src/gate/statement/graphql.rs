@@ -1,0 +1,69 @@
+//! A GraphQL document reads when every operation in it is a query.
+
+use graphql_parser::query::{Definition, OperationDefinition, Selection, SelectionSet, parse_query};
+
+use super::{Objection, ObjectionKind, objection};
+use crate::wire::clip;
+
+/// The parser gives up beyond this many open brackets, so that it cannot overflow the stack.
+const PARSER_DEPTH: usize = 50;
+
+pub fn is_document(text: &str) -> bool {
+    parse_query::<&str>(text).is_ok()
+}
+
+pub fn check(text: &str, most_depth: usize) -> Result<(), Objection> {
+    if has_ambiguous_characters(text) {
+        let reason = "it holds a control character or an escape that servers read differently".to_owned();
+        return Err(objection(ObjectionKind::Unreadable, reason));
+    }
+    let document = parse_query::<&str>(text).map_err(|error| unparsed(&error.to_string()))?;
+    let mut has_query = false;
+    for definition in &document.definitions {
+        let selections = match definition {
+            Definition::Fragment(fragment) => &fragment.selection_set,
+            Definition::Operation(OperationDefinition::Query(query)) => &query.selection_set,
+            Definition::Operation(OperationDefinition::SelectionSet(selections)) => selections,
+            Definition::Operation(OperationDefinition::Mutation(_)) => return Err(writes("a mutation")),
+            Definition::Operation(OperationDefinition::Subscription(_)) => {
+                return Err(writes("a subscription"));
+            }
+        };
+        if depth(selections) > most_depth {
+            let reason = format!("it nests deeper than {most_depth} levels, which is limits.statement_depth");
+            return Err(objection(ObjectionKind::TooLarge, reason));
+        }
+        has_query |= matches!(definition, Definition::Operation(_));
+    }
+    if has_query { Ok(()) } else { Err(objection(ObjectionKind::Unreadable, "it holds no query".to_owned())) }
+}
+
+/// Parsers differ on where these end a comment or a block string.
+fn has_ambiguous_characters(text: &str) -> bool {
+    let is_odd = |c: char| {
+        (c.is_control() && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{2028}' | '\u{2029}')
+    };
+    text.contains(is_odd) || text.contains(r#"\""""#) || text.replace("\r\n", "").contains('\r')
+}
+
+fn unparsed(error: &str) -> Objection {
+    if error.contains("Recursion limit") {
+        return objection(ObjectionKind::TooLarge, format!("it nests deeper than {PARSER_DEPTH} levels"));
+    }
+    let cause =
+        error.trim_start_matches("query parse error: ").split_whitespace().collect::<Vec<_>>().join(" ");
+    objection(ObjectionKind::Unreadable, format!("it is not GraphQL: {}", clip(&cause, 200)))
+}
+
+fn writes(operation: &str) -> Objection {
+    objection(ObjectionKind::Writes, format!("it holds {operation}, and only queries pass"))
+}
+
+fn depth<'a>(selections: &SelectionSet<'a, &'a str>) -> usize {
+    let depths = selections.items.iter().map(|selection| match selection {
+        Selection::Field(field) => 1 + depth(&field.selection_set),
+        Selection::InlineFragment(fragment) => 1 + depth(&fragment.selection_set),
+        Selection::FragmentSpread(_) => 1,
+    });
+    depths.max().unwrap_or(0)
+}

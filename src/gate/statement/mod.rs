@@ -1,0 +1,135 @@
+//! Judges one statement, in whichever language its tool speaks.
+
+mod clauses;
+mod graphql;
+
+pub use clauses::pipeline_write;
+
+use super::sql::{Objection, ObjectionKind, SqlGuard};
+use super::vocabulary::languages;
+use crate::config::{Limits, Policy};
+
+/// In the order of strictness: of two claims about one argument, the later holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Language {
+    /// One that cannot write, such as PromQL.
+    Filter,
+    /// One that can write, and has no reader of its own here.
+    Other,
+    Flux,
+    Cypher,
+    /// What follows WHERE in a statement that the server builds.
+    SqlCondition,
+    /// The definition does not say, or names several.
+    Unnamed,
+    GraphQl,
+    Sql,
+}
+
+impl Language {
+    pub fn named(word: &str) -> Option<Self> {
+        let lists = [
+            (&languages::SQL, Self::Sql),
+            (&languages::GRAPHQL, Self::GraphQl),
+            (&languages::CYPHER, Self::Cypher),
+            (&languages::FLUX, Self::Flux),
+            (&languages::OTHER, Self::Other),
+            (&languages::FILTERS, Self::Filter),
+        ];
+        lists.into_iter().find_map(|(list, language)| list.has(word).then_some(language))
+    }
+
+    /// Whether a statement in it can be proven to read.
+    pub fn can_prove(self) -> bool {
+        matches!(self, Self::Sql | Self::GraphQl | Self::Unnamed)
+    }
+}
+
+/// A statement that nothing speaks against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passed {
+    Proven,
+    Unproven,
+}
+
+pub struct Statements {
+    sql: SqlGuard,
+    most_bytes: usize,
+    most_depth: usize,
+    has_dialect: bool,
+}
+
+impl Statements {
+    pub fn new(policy: &Policy, limits: &Limits) -> Self {
+        Self {
+            sql: SqlGuard::new(policy.sql_dialect, &policy.sql_functions, limits),
+            most_bytes: limits.statement_bytes,
+            most_depth: limits.statement_depth,
+            has_dialect: policy.sql_dialect.is_some(),
+        }
+    }
+
+    pub fn check(&self, language: Language, text: &str) -> Result<Passed, Objection> {
+        if text.len() > self.most_bytes {
+            let reason =
+                format!("it is longer than {} bytes, which is limits.statement_bytes", self.most_bytes);
+            return Err(objection(ObjectionKind::TooLarge, reason));
+        }
+        let write_clause = match language {
+            Language::Sql => return self.sql.check(text).map(|()| Passed::Proven),
+            Language::GraphQl => return graphql::check(text, self.most_depth).map(|()| Passed::Proven),
+            Language::Unnamed => return self.check_unnamed(text),
+            Language::SqlCondition => {
+                return self
+                    .sql
+                    .check(&format!("SELECT 1 FROM t WHERE {}", without_where(text)))
+                    .map(|()| Passed::Unproven);
+            }
+            Language::Filter => None,
+            Language::Cypher => clauses::in_cypher(text),
+            Language::Flux => clauses::in_flux(text),
+            Language::Other => clauses::in_any_language(text),
+        };
+        match write_clause {
+            Some(clause) => {
+                let reason = format!("it holds `{}`, which can write", crate::wire::clip(clause, 60));
+                Err(objection(ObjectionKind::Writes, reason))
+            }
+            None => Ok(Passed::Unproven),
+        }
+    }
+
+    /// Text that opens like SQL or GraphQL is held to that language.
+    fn check_unnamed(&self, text: &str) -> Result<Passed, Objection> {
+        let start = text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '(' | '\u{feff}'));
+        let (opening, rest) =
+            start.split_at(start.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(start.len()));
+        let is_flux = opening == "from" && rest.starts_with('(') && text.contains("|>");
+        let opens_like_sql = languages::SQL_OPENINGS.has(&opening.to_lowercase()) && !is_flux;
+        if self.has_dialect || opens_like_sql || start.starts_with(['-', '/', ';']) {
+            return self.check(Language::Sql, text);
+        }
+        if graphql::is_document(text) {
+            return self.check(Language::GraphQl, text);
+        }
+        match self.sql.check(text) {
+            Ok(()) => Ok(Passed::Proven),
+            Err(objection) if objection.kind != ObjectionKind::Unreadable || start.starts_with('#') => {
+                Err(objection)
+            }
+            Err(_) if text.contains("|>") => self.check(Language::Flux, text),
+            Err(_) => self.check(Language::Other, text),
+        }
+    }
+}
+
+fn objection(kind: ObjectionKind, reason: String) -> Objection {
+    Objection { kind, reason, remedy: None }
+}
+
+fn without_where(condition: &str) -> &str {
+    match condition.trim_start().split_once(' ') {
+        Some((first, rest)) if first.eq_ignore_ascii_case("where") => rest,
+        _ => condition,
+    }
+}

@@ -1,0 +1,143 @@
+//! Rules that would open the reads which the defaults must refuse. A person reviews them; none is applied.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::arguments::{Role, asks_for_read, asks_for_write};
+use super::description::Prose;
+use super::evidence::Evidence;
+use super::name::Meaning;
+use super::rules::allow_flag;
+use super::{Assessment, Code, Verdict};
+use crate::catalog::{Outline, Outliner};
+use crate::config::ToolRule;
+
+/// A rule to put under the tool's exact name.
+#[derive(Clone, Debug)]
+pub struct Suggestion {
+    /// What the rule opens and what to check first, as whole sentences. It quotes nothing of the server's.
+    pub why: String,
+    pub rule: ToolRule,
+}
+
+pub fn suggest(assessment: &Assessment) -> Option<Suggestion> {
+    let Verdict::Refused(refusal) = assessment.verdict() else { return None };
+    let is_liftable = matches!(refusal.code, Code::Destructive | Code::WriteVerb | Code::NotProvablyReadOnly);
+    let (tool, evidence) = (assessment.tool(), &assessment.evidence);
+    if !is_liftable
+        || matches!(evidence.meaning, Meaning::Destroys(_))
+        || allow_flag(tool.name(), true).is_none()
+    {
+        return None;
+    }
+    let outliner = Outliner::new(tool.input_schema());
+    let members = outliner.outline(tool.input_schema()).members;
+    let arguments: Vec<_> = members
+        .into_iter()
+        .map(|(key, schema)| Argument {
+            key,
+            role: evidence.signature.role(key),
+            outline: outliner.outline(schema),
+        })
+        .collect();
+    if assessment.is_hidden_executor() {
+        return Some(for_executor(&arguments));
+    }
+    // An allow would let any such text through.
+    if evidence.is_executor || evidence.signature.declares(|role| role.is_program && !role.is_selector) {
+        return None;
+    }
+    if arguments.iter().any(|argument| argument.role.is_selector && argument.offers_more_than_styles()) {
+        return for_selector(&arguments);
+    }
+    for_whole_tool(evidence, &Prose::new(tool.description()))
+}
+
+struct Argument<'a> {
+    key: &'a str,
+    role: Role,
+    outline: Outline<'a>,
+}
+
+impl<'a> Argument<'a> {
+    fn pointer(&self) -> String {
+        format!("/{}", self.key.replace('~', "~0").replace('/', "~1"))
+    }
+
+    /// The values of its `enum`, or else those that its description quotes.
+    fn choices(&self) -> Vec<&'a str> {
+        if !self.outline.choices.is_empty() {
+            return self.outline.choices.clone();
+        }
+        let is_word = |text: &&str| {
+            !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+        };
+        let pieces: Vec<_> = self.outline.description.split(['"', '\'', '`']).collect();
+        let between_quotes = pieces.get(1..pieces.len().saturating_sub(1)).unwrap_or_default();
+        between_quotes.iter().copied().filter(is_word).collect()
+    }
+
+    /// A `mode` of `full` or `brief` chooses no operation.
+    fn offers_more_than_styles(&self) -> bool {
+        let choices = self.choices();
+        choices.is_empty() || choices.iter().any(|choice| asks_for_read(choice) || asks_for_write(choice))
+    }
+}
+
+fn allow(why: &str, rule: ToolRule) -> Suggestion {
+    Suggestion { why: why.to_owned(), rule: ToolRule { allow: true, ..rule } }
+}
+
+fn for_executor(arguments: &[Argument<'_>]) -> Suggestion {
+    let statement = arguments
+        .iter()
+        .find(|argument| argument.role.statement.is_some_and(|language| language.can_prove()));
+    let why = "The server marks this tool destructive because it runs any statement. With this rule only \
+               read-only statements pass.";
+    let is_text = |argument: &&Argument<'_>| argument.outline.members.is_empty();
+    allow(
+        why,
+        ToolRule { statement: statement.filter(is_text).map(Argument::pointer), ..ToolRule::default() },
+    )
+}
+
+fn for_selector(arguments: &[Argument<'_>]) -> Option<Suggestion> {
+    let (argument, values) =
+        arguments.iter().filter(|argument| argument.role.is_selector).find_map(|argument| {
+            let mut values: Vec<Value> = Vec::new();
+            for choice in
+                argument.choices().into_iter().filter(|choice| asks_for_read(choice)).map(Value::from)
+            {
+                if !values.contains(&choice) {
+                    values.push(choice);
+                }
+            }
+            (!values.is_empty()).then_some((argument, values))
+        })?;
+    let key = if argument.key.starts_with('/') { argument.pointer() } else { argument.key.to_owned() };
+    let why = "One argument chooses what this tool does, and these values are named like reads. Check that each \
+               only reads.";
+    Some(allow(why, ToolRule { when: BTreeMap::from([(key, values)]), ..ToolRule::default() }))
+}
+
+fn for_whole_tool(evidence: &Evidence, description: &Prose) -> Option<Suggestion> {
+    if evidence.admission.is_some() || evidence.write_verb().is_some() || !description.sounds_like_reading() {
+        return None;
+    }
+    let is_named_read = matches!(evidence.meaning, Meaning::Reads(_));
+    let why = match (evidence.read_only_hint, evidence.destructive_hint) {
+        (None, false) => {
+            "Its description reads like a read, but a description is no proof. Check that it only reads."
+        }
+        (None, true) if is_named_read => {
+            "Its name and description read like a read, but the server marks it destructive. Find out why first."
+        }
+        (Some(false), false) if is_named_read && evidence.signature.declares(|role| role.is_output) => {
+            "The server does not mark it read-only, perhaps because it can save to a file. Calls that name a file \
+             stay refused. Check that it writes nothing else."
+        }
+        _ => return None,
+    };
+    Some(allow(why, ToolRule::default()))
+}

@@ -1,0 +1,77 @@
+//! The words and phrases of descriptions.
+
+use super::Words;
+
+/// Verbs that, said of a tool, mean that it writes.
+pub static WRITES: Words = Words::new(
+    "acknowledge activate add append approve archive assign book bookmark cancel charge clear click close
+     commit consume create deactivate delete deploy dequeue destroy disable dismiss drop edit enable erase
+     increment insert install invite kill mark merge modify move overwrite pause persist pop post provision
+     publish purge push register remove rename reorder replace reset restart restore revoke rotate save
+     schedule send set share stop store submit terminate toggle transfer trigger truncate update upload upsert
+     write",
+);
+/// Objects that make such a verb harmless: "Send a search query", "Create a summary".
+pub static HARMLESS_OBJECTS: Words =
+    Words::new("get_request overview question search_query search_request summary time tokens");
+/// May come before the verb of a sentence about the tool itself.
+pub static LEADS: Words = Words::new(
+    "a action also always and atomically automatically call calling caution command effect effects endpoint
+     function immediately important irreversibly it note operation permanently side then this tool warning will",
+);
+/// May also come before the verb of the first sentence: "Use this to ...".
+pub static OPENING_LEADS: Words = Words::new("allows can lets that to use used you");
+/// After a word that may be a noun, these show it to be a verb: "and updates the".
+pub static OBJECTS: Words =
+    Words::new("a all an any as each every it its new one that the their them these this those to");
+/// A sentence with one of these does not say what always happens.
+pub static HEDGES: Words = Words::new(
+    "cannot could doesn don if instead may might never no not nothing optional optionally unless when whether
+     without",
+);
+/// Say that the tool writes, wherever they stand in a sentence without a hedge.
+pub static SIDE_EFFECTS: Words = Words::new(
+    "are_deleted_after are_marked_as_read are_saved_to be_deleted_after be_marked_as_read be_saved_to
+     be_written_to has_side_effects is_deleted_after is_marked_as_read is_saved_to is_written_to marking_it
+     marking_them removing_it removing_them to_a_local_file to_disk to_local_disk",
+);
+/// Say that the tool writes when it sees fit, which no caller can prevent.
+pub static CREATES_ON_DEMAND: Words = Words::new(
+    "create_it_if create_one_if created_if_it created_if_missing creates_it_if creates_one_if creating_it
+     creating_one or_create_a or_create_it or_create_one or_creates_a or_creates_it or_creates_one",
+);
+
+/// Verbs with which the description of a reading tool opens, beside those of names.
+pub static READS: Words = Words::new("display look return");
+
+/// Show that a query is words to look for.
+pub static PHRASES: Words = Words::new(
+    "docs documentation free_text keyword keywords knowledge look_for natural_language phrase plain_english
+     question search searches semantic similarity substring term terms words",
+);
+/// Show that an argument picks among data, and does not choose what the tool does.
+pub static FILTERS: Words = Words::new(
+    "filter filtered filtering filters only_include only_return only_show return_only to_check to_describe
+     to_look_up to_match to_search",
+);
+/// Follow a language where an argument is a statement in it: "SQL query".
+pub static STATEMENTS: Words = Words::new(
+    "code command commands document mutation operation queries query script statement statements string text to",
+);
+pub static CLAUSES: Words =
+    Words::new("sql_condition sql_expression sql_filter sql_predicate sql_where where_clause");
+pub static RUNS: Words = Words::new(
+    "be_evaluated be_executed be_run evaluate evaluates execute executes is_executed run runs shell_command",
+);
+/// Show that a path is written.
+pub static SAVES: Words = Words::new(
+    "be_created be_downloaded be_exported be_saved be_stored be_written destination_directory destination_file
+     destination_folder destination_path download_directory download_folder for_saving for_the_output
+     for_writing is_written are_written local_path_to_download output_directory output_file output_folder
+     output_path save saves to_download_to to_dump to_export_to to_output to_store write writes",
+);
+/// Show that a switch has the result stored.
+pub static STORES: Words = Words::new("saved_to to_a_file to_disk written_to");
+/// May come before the verb in a switch's description: "If true, also ...".
+pub static SWITCH_LEADS: Words =
+    Words::new("also automatically enabled if it optional or not set should to true when whether will");
