@@ -1,0 +1,185 @@
+//! Edits that come in pairs, where the second gives back the bytes from before the first.
+//!
+//! A list or table that was already there, but empty, gets a space before its closing bracket, and one that
+//! is made here gets none. That is how an emptied one is known to stay or to go.
+
+use std::ops::Range;
+
+use super::{Attempt, Document, Kind, Layout, Member, Node, Syntax, parse};
+
+pub(super) fn missing() -> String {
+    "it is laid out in a way that readgate cannot edit. Change it by hand".to_owned()
+}
+
+impl Document {
+    pub fn replace(&mut self, path: &[&str], literal: String) -> Attempt {
+        self.splice([(self.member(path)?.value.span.clone(), literal)])
+    }
+
+    /// Gives a key another name, within the same quotes.
+    pub fn rename(&mut self, path: &[&str], name: &str) -> Attempt {
+        let member = self.member(path)?;
+        let keys = match &member.value.kind {
+            Kind::Table(Layout::Dotted, members) => {
+                members.iter().filter_map(|member| self.key_before(member.key.start)).collect()
+            }
+            _ => vec![member.key.clone()],
+        };
+        let edits: Vec<_> = keys.into_iter().map(|key| (key.clone(), self.key_like(key, name))).collect();
+        self.splice(edits)
+    }
+
+    /// Adds a member right after the one at `path`, in the same style. [`Self::remove`] undoes it.
+    pub fn add_after(&mut self, path: &[&str], name: &str, literal: &str) -> Attempt {
+        let anchor = self.member(path)?;
+        let (start, end) = (self.start_of(anchor), anchor.value.span.end);
+        let tables = self.slice(start..anchor.key.start);
+        let (gap, added) = (self.gap_before(start), format!("{tables}{}", self.pair(name, literal)));
+        let line_end = self.line_end(end);
+        if !anchor.in_braces {
+            let gap = gap.unwrap_or(if self.text.contains("\r\n") { "\r\n" } else { "\n" });
+            return self.splice([(line_end..line_end, format!("{gap}{added}"))]);
+        }
+        // A comment stays on the line that it is about.
+        let rest = self.slice(end..line_end).trim_start();
+        let has_comment = self.starts_line_comment(rest.trim_start_matches(',').trim_start());
+        match gap.filter(|_| has_comment) {
+            Some(gap) if rest.starts_with(',') => {
+                self.splice([(line_end..line_end, format!("{gap}{added},"))])
+            }
+            Some(gap) => self.splice([(end..end, ",".into()), (line_end..line_end, format!("{gap}{added}"))]),
+            None => self.splice([(end..end, format!(",{}{added}", gap.unwrap_or(" ")))]),
+        }
+    }
+
+    pub fn remove(&mut self, path: &[&str]) -> Attempt {
+        let member = self.member(path)?;
+        if !member.value.is_inline() {
+            return self.remove_spread(path);
+        }
+        let span = self.start_of(member)..member.value.span.end;
+        let cuts = if member.in_braces { self.with_comma(span) } else { vec![self.with_gap(span)] };
+        self.splice(cuts.into_iter().map(|cut| (cut, String::new())))
+    }
+
+    /// Adds a member to `table`, which is made after the member `anchor` if there is none.
+    pub fn put(&mut self, table: &str, anchor: &str, name: &str, literal: &str) -> Attempt {
+        self.remove_if_null(table)?;
+        let pair = self.pair(name, literal);
+        let Some(node) = self.get(&[table]) else {
+            return self.add_after(&[anchor], table, &format!("{{{pair}}}"));
+        };
+        match (&node.kind, node.members().last().map(|last| last.name.clone())) {
+            _ if node.get(name).is_some() => Err(format!("its `{table}` already has {name}. Remove that")),
+            (_, Some(last)) => self.add_after(&[table, &last], name, literal),
+            (Kind::Table(Layout::Braces, _), None) => self.fill(node.span.start, &pair),
+            (Kind::Table(..), None) => {
+                let key = self.member(&[table])?.key.start;
+                let (end, crlf) = (self.line_end(key), self.text.contains("\r\n"));
+                self.splice([(end..end, format!("{}\n{pair}", if crlf { "\r" } else { "" }))])
+            }
+            _ => Err(format!("its `{table}` is not a table of names and values. Make it one")),
+        }
+    }
+
+    /// Undoes [`Self::put`].
+    pub fn take(&mut self, table: &str, name: &str) -> Attempt {
+        let (node, member) = (self.get(&[table]).ok_or_else(missing)?, self.member(&[table, name])?);
+        if node.is_inline() && node.members().len() == 1 {
+            return self.empty(table, member.key.start..member.value.span.end);
+        }
+        self.remove(&[table, name])
+    }
+
+    /// Puts items at the front of `list`, which is made after the member `anchor` if there is none.
+    pub fn prepend(&mut self, list: &str, anchor: &str, literals: &[String]) -> Attempt {
+        self.remove_if_null(list)?;
+        let Some(node) = self.get(&[list]) else {
+            return self.add_after(&[anchor], list, &format!("[{}]", literals.join(", ")));
+        };
+        let items = node.items().ok_or_else(|| format!("its `{list}` is not a list. Make it one"))?;
+        let Some(first) = items.first().map(|item| item.span.start) else {
+            return self.fill(node.span.start, &literals.join(", "));
+        };
+        let separator = format!(",{}", self.gap_before(first).unwrap_or(" "));
+        self.splice([(first..first, literals.join(&separator) + &separator)])
+    }
+
+    /// Undoes [`Self::prepend`].
+    pub fn drop_front(&mut self, list: &str, count: usize) -> Attempt {
+        let items = self.get(&[list]).and_then(Node::items).ok_or_else(missing)?;
+        let (dropped, kept) = items.split_at_checked(count).ok_or_else(missing)?;
+        let (first, last) = dropped.first().zip(dropped.last()).ok_or_else(missing)?;
+        if kept.is_empty() {
+            return self.empty(list, first.span.start..last.span.end);
+        }
+        let comma = self.comma_after(last.span.end).ok_or_else(missing)?;
+        let next = self.text.len() - self.after(comma + 1).trim_start().len();
+        self.splice([(first.span.start..next, String::new())])
+    }
+
+    pub fn remove_if_null(&mut self, name: &str) -> Attempt {
+        if self.get(&[name]).is_some_and(Node::is_null) { self.remove(&[name]) } else { Ok(()) }
+    }
+
+    /// `name` and its value, as a member of a table.
+    pub fn pair(&self, name: &str, literal: &str) -> String {
+        match self.syntax {
+            Syntax::Json => format!("{}: {literal}", self.quote(name)),
+            Syntax::Toml => format!("{} = {literal}", toml_edit::Key::new(name)),
+        }
+    }
+
+    /// Applies edits that do not overlap, and proves that the result still parses.
+    pub(super) fn splice(&mut self, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> Attempt {
+        let mut edits: Vec<_> = edits.into_iter().collect();
+        edits.sort_by_key(|(span, _)| span.start);
+        let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for (span, replacement) in edits {
+            text.extend([self.text.get(copied..span.start).ok_or_else(missing)?, &replacement]);
+            copied = span.end;
+        }
+        text.push_str(self.after(copied));
+        self.root = parse::tree(&text, self.syntax).map_err(|_| missing())?;
+        self.text = text;
+        Ok(())
+    }
+
+    fn member(&self, path: &[&str]) -> Attempt<&Member> {
+        let (name, table) = path.split_last().ok_or_else(missing)?;
+        let members = self.get(table).map(Node::members).unwrap_or_default();
+        members.iter().find(|member| member.name == *name).ok_or_else(missing)
+    }
+
+    fn fill(&mut self, bracket: usize, content: &str) -> Attempt {
+        self.splice([(bracket + 1..bracket + 1, format!("{content} "))])
+    }
+
+    /// Takes `content`, which is all that it holds, out of a list or table.
+    fn empty(&mut self, name: &str, content: Range<usize>) -> Attempt {
+        let whole = self.member(&[name])?.value.span.clone();
+        let end = self.comma_after(content.end).map_or(content.end, |comma| comma + 1);
+        let inside = whole.start + 1..whole.end - 1;
+        let (before, after) = (self.slice(inside.start..content.start), self.slice(end..inside.end));
+        let left = match (before, after) {
+            ("", "") => return self.remove(&[name]),
+            ("", _) => after.strip_prefix(' ').unwrap_or(after).to_owned(),
+            // Someone has laid it out anew.
+            _ if before.trim().is_empty() && after.trim().is_empty() => String::new(),
+            _ => format!("{before}{after}"),
+        };
+        self.splice([(inside, left)])
+    }
+
+    /// Removes a TOML table member by member, which leaves the comments between them.
+    fn remove_spread(&mut self, path: &[&str]) -> Attempt {
+        while let Some(member) = self.get(path).and_then(|table| table.members().last()) {
+            let name = member.name.clone();
+            self.remove(&[path, &[&name]].concat())?;
+        }
+        let Ok(section) = self.member(path) else { return Ok(()) };
+        let open = self.slice(0..self.start_of(section)).rfind('[').ok_or_else(missing)?;
+        let close = section.key.end + self.after(section.key.end).find(']').ok_or_else(missing)?;
+        self.splice([(self.with_gap(open..close + 1), String::new())])
+    }
+}

@@ -1,0 +1,155 @@
+//! Puts readgate into one server's entry, and takes it out again.
+//!
+//! A wrapped entry holds all that is needed to restore it, so it may be edited, copied or moved in between.
+
+mod forwarded;
+mod note;
+mod remote;
+
+use std::path::Path;
+
+use super::document::{Attempt, Document, Node};
+
+/// Carries a ledger's URL, which may hold a password.
+const LEDGER_VARIABLE: &str = "READGATE_LEDGER";
+
+/// How a wrapped entry starts readgate.
+#[derive(Default)]
+pub struct Launch {
+    pub program: String,
+    pub local_options: Vec<String>,
+    pub remote_options: Vec<String>,
+    pub ledger_url: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Local,
+    Remote,
+}
+
+impl Launch {
+    /// What follows `readgate run`, up to the server itself.
+    pub fn options(&self, name: &str, reach: Reach) -> Vec<String> {
+        let passed = if reach == Reach::Local { &self.local_options } else { &self.remote_options };
+        [flag("name", name), passed.clone()].concat()
+    }
+
+    fn literals(&self, entry: &Document, name: &str, reach: Reach) -> Vec<String> {
+        ["run".to_owned()].iter().chain(&self.options(name, reach)).map(|word| entry.quote(word)).collect()
+    }
+
+    /// Makes the member `key` start readgate with `args`.
+    fn install(&self, entry: &mut Document, key: &str, args: &[String]) -> Attempt {
+        entry.replace(&[key], entry.quote(&self.program))?;
+        entry.prepend("args", key, args)?;
+        let Some(url) = &self.ledger_url else { return Ok(()) };
+        entry.put("env", "args", LEDGER_VARIABLE, &entry.quote(url))
+    }
+}
+
+/// A flag with its value, joined where the value could be taken for a flag.
+pub fn flag(long: &str, value: &str) -> Vec<String> {
+    if value.starts_with('-') {
+        vec![format!("--{long}={value}")]
+    } else {
+        vec![format!("--{long}"), value.into()]
+    }
+}
+
+/// The program that an entry starts, and its arguments. One that is no string counts as empty.
+pub fn command_line(entry: &Node) -> Option<(&str, Vec<&str>)> {
+    let (table, key) =
+        entry.get("command").filter(|it| it.is_table()).map_or((entry, "command"), |it| (it, "path"));
+    let args = table.get("args").and_then(Node::items).unwrap_or_default();
+    Some((table.get(key)?.text()?, args.iter().map(|arg| arg.text().unwrap_or_default()).collect()))
+}
+
+pub fn is_wrapped(entry: &Node) -> bool {
+    command_line(entry).is_some_and(|(program, args)| {
+        let own = args.split(|arg| *arg == "--").next().unwrap_or_default();
+        let fetches = matches!(stem(program).as_str(), "uvx" | "pipx");
+        (is_readgate(program) && own.contains(&"run"))
+            || (fetches && own.windows(2).any(|pair| matches!(pair, [first, "run"] if is_readgate(first))))
+    })
+}
+
+fn is_readgate(program: &str) -> bool {
+    let suffix = stem(program).strip_prefix("readgate").map(str::to_owned);
+    // A release's file may carry a version, and this very program may carry any name.
+    suffix.is_some_and(|it| {
+        it.trim_start_matches(['-', '_', '@', '=', 'v']).chars().next().is_none_or(char::is_numeric)
+    }) || std::env::current_exe().is_ok_and(|own| own == Path::new(program))
+}
+
+/// A program's name, from a path of any platform.
+fn stem(program: &str) -> String {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or(program).to_lowercase();
+    name.strip_suffix(".exe").unwrap_or(&name).to_owned()
+}
+
+pub fn wrap(entry: &mut Document, launch: &Launch, name: &str) -> Attempt<Reach> {
+    if name.is_empty() || name.contains(char::is_control) {
+        return Err("its name is empty or not printable. Rename it".into());
+    }
+    let has = |key: &&str| entry.get(&[key]).is_some_and(|value| !value.is_null());
+    let ways: Vec<&str> = ["command"].into_iter().chain(remote::URL_KEYS).filter(has).collect();
+    match ways.as_slice() {
+        [] => Err("it has no command or URL, so an extension or the client itself provides it".into()),
+        ["command"] => {
+            in_command(entry, |table, key| wrap_local(table, key, launch, name)).map(|()| Reach::Local)
+        }
+        [key] => remote::wrap(entry, key, launch, name).map(|()| Reach::Remote),
+        several => Err(format!("it has both `{}`. Keep one", several.join("` and `"))),
+    }
+}
+
+pub fn unwrap(entry: &mut Document) -> Attempt {
+    let (program, args) = entry.get(&[]).and_then(command_line).unwrap_or_default();
+    if !is_readgate(program) {
+        return Err("it starts readgate through another program. Change it by hand".into());
+    }
+    let server = args.iter().position(|arg| *arg == "--").map(|dashes| dashes + 1);
+    in_command(entry, |table, key| {
+        if table.get(&["env", LEDGER_VARIABLE]).is_some() {
+            table.take("env", LEDGER_VARIABLE)?;
+        }
+        match server {
+            Some(index) => unwrap_local(table, key, index),
+            None => remote::unwrap(table),
+        }
+    })
+}
+
+/// Works on the table that holds the command. Zed once nested it: `"command": {"path": ..., "args": ...}`.
+fn in_command(entry: &mut Document, change: impl FnOnce(&mut Document, &str) -> Attempt) -> Attempt {
+    if entry.get(&["command"]).is_some_and(Node::is_table) {
+        entry.edit(&["command"], |table| change(table, "path"))
+    } else {
+        change(entry, "command")
+    }
+}
+
+fn wrap_local(table: &mut Document, key: &str, launch: &Launch, name: &str) -> Attempt {
+    let command = table.get(&[key]).filter(|it| it.text().is_some_and(|text| !text.trim().is_empty()));
+    let command = command.ok_or_else(|| format!("its `{key}` is not the name of a program. Make it one"))?;
+    if command.text().is_some_and(is_whole_line) {
+        return Err(format!("its `{key}` holds arguments too. Move them to `args`"));
+    }
+    let mut args = launch.literals(table, name, Reach::Local);
+    args.extend([table.quote("--"), table.literal(command)]);
+    launch.install(table, key, &args)
+}
+
+/// Whether this is `npx -y server`, which some clients split, and not a path with a space in it.
+fn is_whole_line(command: &str) -> bool {
+    let is_program = |word: &str| !word.contains(['/', '\\', '$']) || Path::new(word).is_file();
+    command.split_once(' ').is_some_and(|(first, _)| is_program(first)) && !Path::new(command).is_file()
+}
+
+fn unwrap_local(table: &mut Document, key: &str, index: usize) -> Attempt {
+    let command = table.get(&["args"]).and_then(Node::items).and_then(|args| args.get(index));
+    let command = command.ok_or("no command follows the `--` in its `args`. Add the server's")?;
+    table.replace(&[key], table.literal(command))?;
+    table.drop_front("args", index + 1)
+}

@@ -1,0 +1,211 @@
+//! Turns an entry with a URL into one that starts `readgate run --url`, and back.
+//!
+//! The table of headers becomes the entry's `env` where it stands. So no value reaches a command line, and the
+//! client goes on filling in its own placeholders.
+
+use url::Url;
+
+use super::note::{self, Note};
+use super::{Launch, Reach, command_line, forwarded};
+use crate::cli::wrap::document::{Attempt, Document, Node, Syntax};
+use crate::cli::wrap::secrets;
+
+pub const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
+const URL_VARIABLE: &str = "READGATE_URL";
+
+/// Keys that have the client itself obtain credentials, in ways that an entry cannot hand on.
+const SIGN_IN_KEYS: [&str; 8] = [
+    "auth",
+    "authProviderType",
+    "bearer_token",
+    "headersHelper",
+    "http_headers_helper",
+    "oauth",
+    "oauth_resource",
+    "scopes",
+];
+
+pub fn wrap(entry: &mut Document, key: &'static str, launch: &Launch, name: &str) -> Attempt {
+    let url = entry.get(&[key]).ok_or("it has no URL")?;
+    let (text, literal) = (url.text().unwrap_or_default(), entry.literal(url));
+    check(entry, key, text)?;
+    let mut args = launch.literals(entry, name, Reach::Remote);
+    let mut variables = Vec::new();
+    args.push(entry.quote("--url"));
+    if secrets::is_plain_url(text) {
+        args.push(literal);
+    } else {
+        args.push(entry.quote(&format!("env:{URL_VARIABLE}")));
+        variables.push((URL_VARIABLE.to_owned(), literal));
+    }
+
+    ["command", "env", headers_key(entry)].into_iter().try_for_each(|key| entry.remove_if_null(key))?;
+    let mut note = Note { url_key: key, had_env: entry.get(&["env"]).is_some(), ..Note::default() };
+    let mut headers = move_headers(entry, &mut variables)?;
+    if entry.syntax() == Syntax::Toml {
+        headers.extend(forwarded::wrap(entry)?);
+    }
+    args.extend(headers.iter().flat_map(|header| [entry.quote("--header"), entry.quote(header)]));
+    if let Some(transport) = entry.text_at(&["type"]) {
+        transport.clone_into(&mut note.transport);
+        entry.replace(&["type"], entry.quote("stdio"))?;
+    }
+    variables.extend(note.write().map(|text| (note::VARIABLE.to_owned(), entry.quote(&text))));
+
+    entry.rename(&[key], "command")?;
+    launch.install(entry, "command", &args)?;
+    variables.iter().try_for_each(|(name, literal)| entry.put("env", "args", name, literal))
+}
+
+fn check(entry: &Document, key: &str, url: &str) -> Attempt {
+    let parsed = Url::parse(url).ok();
+    let transport = ["type", "transport"].into_iter().find_map(|key| entry.text_at(&[key]));
+    let only_http = key == "httpUrl" || entry.syntax() == Syntax::Toml;
+    let looks_like_sse =
+        url.split('?').next().is_some_and(|path| path.trim_end_matches('/').ends_with("/sse"));
+    let transport =
+        transport.unwrap_or(if looks_like_sse && !only_http { "sse" } else { "http" }).to_lowercase();
+    let has_args = entry.get(&["args"]).and_then(Node::items).is_some_and(|args| !args.is_empty());
+    if transport == "sse" {
+        Err("it uses the deprecated SSE transport. Point it at the server's Streamable HTTP URL".into())
+    } else if !transport.contains("http") {
+        Err(format!("readgate does not speak its transport, `{transport}`"))
+    } else if let Some(key) =
+        SIGN_IN_KEYS.iter().find(|key| entry.get(&[key]).is_some_and(|it| !it.is_null()))
+    {
+        Err(format!("its `{key}` has the client sign in. Remove that, wrap it, and use `readgate login`"))
+    } else if has_args {
+        Err("it has both a URL and `args`. Keep one".into())
+    } else if parsed.as_ref().is_some_and(|url| !url.username().is_empty() || url.password().is_some()) {
+        Err("its URL holds a login. Send that in an Authorization header".into())
+    } else if !url.contains('$') && !parsed.is_some_and(|url| matches!(url.scheme(), "http" | "https")) {
+        Err(format!("its `{key}` is not an http:// or https:// URL. Correct it"))
+    } else {
+        Ok(())
+    }
+}
+
+fn headers_key(entry: &Document) -> &'static str {
+    if entry.syntax() == Syntax::Toml { "http_headers" } else { "headers" }
+}
+
+/// The members of a table of headers, which may be absent.
+pub fn string_members<'a>(entry: &'a Document, key: &str) -> Attempt<Vec<(&'a str, &'a Node)>> {
+    let Some(table) = entry.get(&[key]) else { return Ok(Vec::new()) };
+    let members: Vec<_> =
+        table.members().iter().map(|member| (member.name.as_str(), &member.value)).collect();
+    let is_header =
+        |(name, value): &(&str, &Node)| http::HeaderName::try_from(*name).is_ok() && value.text().is_some();
+    if table.is_table() && members.iter().all(is_header) {
+        Ok(members)
+    } else {
+        Err(format!("its `{key}` is not a table of header names and strings. Correct it"))
+    }
+}
+
+/// Makes variables of the headers, and returns the values for `--header`. Those that cannot stay where they
+/// are, because the entry has an `env` already, go to `variables`.
+fn move_headers(entry: &mut Document, variables: &mut Vec<(String, String)>) -> Attempt<Vec<String>> {
+    let key = headers_key(entry);
+    let mut moves: Vec<(String, String, String)> = Vec::new();
+    for (name, value) in string_members(entry, key)? {
+        let upper = name.to_uppercase().replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        let mut variable = format!("READGATE_HEADER_{upper}");
+        while moves.iter().any(|(_, taken, _)| *taken == variable) {
+            variable.push('_');
+        }
+        moves.push((name.to_owned(), variable, entry.literal(value)));
+    }
+    let flags = moves.iter().map(|(name, variable, _)| format!("{name}: env:{variable}")).collect();
+    match (entry.get(&[key]), entry.get(&["env"])) {
+        (None, _) => {}
+        (Some(_), Some(_)) => {
+            variables.extend(moves.into_iter().map(|(_, variable, literal)| (variable, literal)));
+            entry.remove(&[key])?;
+        }
+        (Some(_), None) => {
+            moves.iter().try_for_each(|(name, variable, _)| entry.rename(&[key, name], variable))?;
+            entry.rename(&[key], "env")?;
+        }
+    }
+    Ok(flags)
+}
+
+pub fn unwrap(entry: &mut Document) -> Attempt {
+    let args: Vec<String> = {
+        let (_, args) = entry.get(&[]).and_then(command_line).unwrap_or_default();
+        args.into_iter().map(str::to_owned).collect()
+    };
+    let url = flag_values(&args, "--url").pop();
+    let url = url
+        .ok_or("it names no command or URL, so its server is in readgate's own config. Change it by hand")?;
+    let split =
+        |header: &str| header.split_once(':').map(|(name, value)| (name.trim().into(), value.trim().into()));
+    let headers: Option<Vec<_>> = flag_values(&args, "--header").into_iter().map(split).collect();
+    let mut headers = headers.ok_or("one of its `--header`s is not 'Name: value'. Correct it")?;
+
+    let note = entry.text_at(&["env", note::VARIABLE]).map(Note::read).transpose()?.unwrap_or_default();
+    let literal = literal_for(entry, url)?;
+    for variable in [note::VARIABLE].into_iter().chain(url.strip_prefix("env:")) {
+        if entry.get(&["env", variable]).is_some() {
+            entry.take("env", variable)?;
+        }
+    }
+    entry.drop_front("args", args.len())?;
+    entry.replace(&["command"], literal)?;
+    entry.rename(&["command"], note.url_key)?;
+    if entry.text_at(&["type"]).is_some() {
+        entry.replace(&["type"], entry.quote(&note.transport))?;
+    }
+    if entry.syntax() == Syntax::Toml {
+        forwarded::unwrap(entry, &mut headers)?;
+    }
+    restore_headers(entry, &headers, &note)
+}
+
+fn flag_values<'a>(args: &'a [String], flag: &str) -> Vec<&'a str> {
+    let value = |(index, arg): (usize, &'a String)| match arg.strip_prefix(flag)? {
+        "" => args.get(index + 1).map(String::as_str),
+        joined => joined.strip_prefix('='),
+    };
+    args.iter().enumerate().filter_map(value).collect()
+}
+
+/// The literal that the value of a `--url` or `--header` stands for.
+fn literal_for(entry: &Document, value: &str) -> Attempt<String> {
+    let args = entry.get(&["args"]).and_then(Node::items).unwrap_or_default();
+    let literal = match value.strip_prefix("env:") {
+        Some(variable) => entry.get(&["env", variable]).map(|node| entry.literal(node)),
+        None if value.contains("${") => None,
+        None => {
+            let written = args.iter().find(|arg| arg.text() == Some(value));
+            Some(written.map_or_else(|| entry.quote(value), |arg| entry.literal(arg)))
+        }
+    };
+    literal.ok_or_else(|| "its URL or a header comes from outside its `env`. Change it by hand".into())
+}
+
+fn restore_headers(entry: &mut Document, headers: &[(String, String)], note: &Note) -> Attempt {
+    let key = headers_key(entry);
+    let literals = headers.iter().map(|(_, value)| literal_for(entry, value)).collect::<Attempt<Vec<_>>>()?;
+    let header_of =
+        |variable: &str| headers.iter().position(|(_, value)| value.strip_prefix("env:") == Some(variable));
+    let env = entry.get(&["env"]).map(Node::members).unwrap_or_default();
+    let held: Vec<_> = env.iter().filter_map(|it| Some((it.name.clone(), header_of(&it.name)?))).collect();
+    let env_stays = note.had_env || held.len() < env.len();
+    if env_stays && !note.had_env && entry.syntax() == Syntax::Toml {
+        return Err("its `env` has gained a variable, which Codex refuses beside a URL. Remove it".into());
+    }
+    if env_stays {
+        held.iter().rev().try_for_each(|(variable, _)| entry.take("env", variable))?;
+    } else if entry.get(&["env"]).is_some() {
+        entry.rename(&["env"], key)?;
+    }
+    for (index, ((name, _), literal)) in headers.iter().zip(literals).enumerate() {
+        match held.iter().find(|(_, header)| *header == index) {
+            Some((variable, _)) if !env_stays => entry.rename(&[key, variable], name)?,
+            _ => entry.put(key, note.url_key, name, &literal)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! Reads a client's config, and replaces it without changing how it is stored.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::document::{Attempt, Document, Syntax};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub struct ConfigFile {
+    pub path: PathBuf,
+    pub document: Document,
+    bytes: Vec<u8>,
+    encoding: Encoding,
+    /// The byte order mark, if the file starts with one.
+    mark: String,
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf16Little,
+    Utf16Big,
+}
+
+impl ConfigFile {
+    pub fn read(path: &Path) -> Attempt<Self> {
+        Self::read_as(path, path)
+    }
+
+    /// Reads `path` in the syntax of a file named `name`.
+    fn read_as(path: &Path, name: &Path) -> Attempt<Self> {
+        let unreadable = |error: io::Error| format!("it cannot be read: {error}");
+        if !fs::metadata(path).map_err(unreadable)?.is_file() {
+            return Err("it is not a regular file".into());
+        }
+        let bytes = fs::read(path).map_err(unreadable)?;
+        let encoding = Encoding::of(&bytes);
+        let mut mark = encoding.decode(&bytes)?;
+        let text = mark.split_off(mark.len() - mark.trim_start_matches(BYTE_ORDER_MARK).len());
+        let syntax = Syntax::of(name, &text);
+        Ok(Self { path: path.to_owned(), document: Document::parse(text, syntax)?, bytes, encoding, mark })
+    }
+
+    pub fn backup_path(&self) -> PathBuf {
+        self.path.with_added_extension("readgate.bak")
+    }
+
+    pub fn backup(&self) -> Option<Document> {
+        Self::read_as(&self.backup_path(), &self.path).ok().map(|backup| backup.document)
+    }
+
+    /// Copies the file as it was read, for its owner's eyes alone.
+    pub fn back_up(&self) -> io::Result<()> {
+        let path = self.backup_path();
+        let copy = stage(&path, &self.bytes)?;
+        adopt(&copy, &fs::metadata(&self.path)?, true)?;
+        copy.persist(path)?;
+        Ok(())
+    }
+
+    /// Replaces the file in one step. Through a symbolic link, its target is replaced.
+    pub fn write(&self, text: &str) -> io::Result<()> {
+        let target = fs::canonicalize(&self.path)?;
+        let staged = stage(&target, &self.encoding.encode(&format!("{}{text}", self.mark)))?;
+        adopt(&staged, &fs::metadata(&target)?, false)?;
+        if fs::read(&target)? != self.bytes {
+            return Err(io::Error::other(
+                "another program changed it meanwhile. Close the client and try again",
+            ));
+        }
+        staged.persist(target)?;
+        Ok(())
+    }
+}
+
+/// A private file beside `path` that holds `bytes` on disk.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::with_prefix_in(".readgate", path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+/// Gives `file` the owner and the mode of `original`, or only its owner's part of the mode.
+#[cfg(unix)]
+fn adopt(file: &NamedTempFile, original: &Metadata, private: bool) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+    let own = file.as_file().metadata()?;
+    if (own.uid(), own.gid()) != (original.uid(), original.gid()) {
+        fchown(file, Some(original.uid()), Some(original.gid()))?;
+    }
+    let mode = original.mode() & if private { 0o600 } else { 0o7777 };
+    file.as_file().set_permissions(fs::Permissions::from_mode(mode))
+}
+
+/// A new file takes its access rules from the folder. Only the read-only mark is its own.
+#[cfg(not(unix))]
+fn adopt(file: &NamedTempFile, original: &Metadata, private: bool) -> io::Result<()> {
+    if private { Ok(()) } else { file.as_file().set_permissions(original.permissions()) }
+}
+
+impl Encoding {
+    fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Self::Utf16Little,
+            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Self::Utf16Big,
+            _ => Self::Utf8,
+        }
+    }
+
+    /// Succeeds only where [`Self::encode`] gives the same bytes back.
+    fn decode(self, bytes: &[u8]) -> Attempt<String> {
+        let (pairs, _) = bytes.as_chunks();
+        let (text, name) = match self {
+            Self::Utf8 => (String::from_utf8_lossy(bytes).into_owned(), "UTF-8"),
+            Self::Utf16Little => (utf16(pairs, u16::from_le_bytes), "UTF-16"),
+            Self::Utf16Big => (utf16(pairs, u16::from_be_bytes), "UTF-16"),
+        };
+        if self.encode(&text) == bytes && !text.contains('\0') {
+            return Ok(text);
+        }
+        let before = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default();
+        Err(format!("line {} is not {name}. Save the file as UTF-8", before.matches('\n').count() + 1))
+    }
+
+    fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf16Little => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+fn utf16(pairs: &[[u8; 2]], unit: fn([u8; 2]) -> u16) -> String {
+    String::from_utf16_lossy(&pairs.iter().copied().map(unit).collect::<Vec<_>>())
+}
