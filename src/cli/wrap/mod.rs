@@ -11,6 +11,7 @@ mod report;
 mod secrets;
 mod servers;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::document::Attempt;
@@ -21,7 +22,7 @@ use self::plan::{Change, Plan};
 use self::servers::Server;
 use super::failure::{Failure, Outcome};
 use super::terminal::{self, Style};
-use crate::config::{LedgerFlags, nearest};
+use crate::config::LedgerFlags;
 
 /// Put readgate before the servers in an agent's config file
 #[derive(clap::Args)]
@@ -125,11 +126,14 @@ impl Choice {
     }
 
     fn unknown_server(&self, found: &Found) -> Option<String> {
-        let known = || found.configs.iter().flat_map(|(_, all)| all).map(|server| server.key.as_str());
-        let unknown = self.server.iter().find(|name| !known().any(|key| key == *name))?;
-        let hint =
-            nearest(unknown, known()).map(|name| format!(" The nearest is `{name}`")).unwrap_or_default();
-        Some(format!("no server is named `{unknown}`, so nothing was written.{hint}"))
+        let known: BTreeSet<&String> =
+            found.configs.iter().flat_map(|(_, all)| all).map(|it| &it.key).collect();
+        let unknown = self.server.iter().find(|name| !known.contains(name))?;
+        let known: Vec<&str> = known.into_iter().map(String::as_str).collect();
+        Some(format!(
+            "no server is named `{unknown}`, so nothing was written. There are: [{}]",
+            known.join(", ")
+        ))
     }
 
     /// Writes every file before it prints, so that a closed pipe cannot leave the work half done.
@@ -138,11 +142,7 @@ impl Choice {
         plans.retain(|plan| {
             let fault = if self.dry_run { None } else { plan.carry_out().err() };
             let path = plan.file.path.display();
-            faults.extend(
-                fault
-                    .as_ref()
-                    .map(|error| format!("{path} is left untouched: it cannot be replaced: {error}")),
-            );
+            faults.extend(fault.as_ref().map(|cause| format!("{path} is left untouched: {cause}")));
             fault.is_none()
         });
         let printed =

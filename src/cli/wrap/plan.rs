@@ -1,6 +1,5 @@
 //! What will become of one file, worked out in full before anything is written.
 
-use std::io;
 use std::path::Path;
 
 use super::document::{Attempt, Document, Node};
@@ -76,14 +75,17 @@ impl Plan {
         self.result.source() != self.file.document.source()
     }
 
-    pub fn carry_out(&self) -> io::Result<()> {
+    pub fn carry_out(&self) -> Attempt {
         if !self.changes_file() {
             return Ok(());
         }
         if matches!(self.backup, Backup::Make) {
-            self.file.back_up()?;
+            let backup = self.file.backup_path();
+            self.file
+                .back_up()
+                .map_err(|error| format!("{} cannot be written: {error}", backup.display()))?;
         }
-        self.file.write(self.result.source())?;
+        self.file.write(self.result.source()).map_err(|error| format!("it cannot be replaced: {error}"))?;
         if matches!(self.backup, Backup::Remove) {
             // The work is done, and a backup that stays does no harm to it.
             let _ = std::fs::remove_file(self.file.backup_path());

@@ -4,22 +4,19 @@ use url::Url;
 
 pub const HIDDEN: &str = "***";
 
+/// Some servers take their key as a part of the path, and nothing tells such a part from a word.
+const PLAIN_PATH_PARTS: [&str; 6] = ["", "api", "http", "mcp", "sse", "stream"];
+
 const SECRET_WORDS: [&str; 10] =
     ["auth", "cookie", "cred", "dsn", "key", "pass", "pat", "pwd", "secret", "token"];
 
-/// Whether a URL is made of ordinary words alone, and so may stand on a command line.
+/// Whether a URL has no room for a secret, and so may stand on a command line.
 pub fn is_plain_url(text: &str) -> bool {
-    let is_word = |part: &str| {
-        let letters = part.trim_end_matches(|it: char| it.is_ascii_digit());
-        part.len() <= 15
-            && part.len() - letters.len() <= 2
-            && letters.chars().all(|it| it.is_ascii_lowercase())
-    };
+    let is_version = |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
     !text.contains(['$', '@', '?', '#'])
         && Url::parse(text).is_ok_and(|url| {
-            url.domain().is_none_or(|domain| domain.split('.').all(is_word))
-                && url.path().split('/').all(is_word)
-                && !names_secret(url.path())
+            !url.domain().is_some_and(has_token)
+                && url.path().split('/').all(|part| PLAIN_PATH_PARTS.contains(&part) || is_version(part))
         })
 }
 
@@ -30,7 +27,12 @@ pub fn shown_args(args: &[&str]) -> Vec<String> {
         let is_flag = previous.starts_with('-') && !previous.contains('=');
         let takes_secret =
             is_flag && (names_secret(previous) || matches!(previous, "-p" | "-k" | "-t" | "-u"));
-        if takes_secret && !arg.starts_with("--") { shown_value(arg) } else { shown_word(arg) }
+        match previous {
+            "--name" | "--allow" | "--deny" => (*arg).to_owned(),
+            _ if arg.starts_with("--name=") => (*arg).to_owned(),
+            _ if takes_secret && !arg.starts_with("--") => shown_value(arg),
+            _ => shown_word(arg),
+        }
     };
     previous.zip(args).map(shown).collect()
 }
@@ -80,8 +82,11 @@ fn is_simple(word: &str) -> bool {
 
 /// Whether the text has a run of letters and digits that no person would make up as a name.
 fn has_token(text: &str) -> bool {
-    text.split(|it: char| !it.is_ascii_alphanumeric())
-        .any(|run| run.len() >= 20 || (run.len() >= 10 && run.contains(|it: char| it.is_ascii_digit())))
+    text.split(|it: char| !it.is_ascii_alphanumeric()).any(|run| match run {
+        _ if run.contains(|it: char| it.is_ascii_digit()) => run.len() >= 10,
+        _ if run.contains(|it: char| it.is_ascii_uppercase()) => run.len() >= 20,
+        _ => run.len() >= 24,
+    })
 }
 
 fn names_secret(text: &str) -> bool {

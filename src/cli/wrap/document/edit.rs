@@ -161,11 +161,13 @@ impl Document {
         let end = self.comma_after(content.end).map_or(content.end, |comma| comma + 1);
         let inside = whole.start + 1..whole.end - 1;
         let (before, after) = (self.slice(inside.start..content.start), self.slice(end..inside.end));
+        let is_bare = before.trim().is_empty() && after.trim().is_empty();
         let left = match (before, after) {
             ("", "") => return self.remove(&[name]),
             ("", _) => after.strip_prefix(' ').unwrap_or(after).to_owned(),
-            // Someone has laid it out anew.
-            _ if before.trim().is_empty() && after.trim().is_empty() => String::new(),
+            // It was laid out anew, so its origin is lost. Some clients insist on an empty `args`.
+            _ if is_bare && self.get(&[name]).is_some_and(Node::is_table) => return self.remove(&[name]),
+            _ if is_bare => String::new(),
             _ => format!("{before}{after}"),
         };
         self.splice([(inside, left)])

@@ -29,7 +29,7 @@ impl Document {
     pub(super) fn with_gap(&self, span: Range<usize>) -> Range<usize> {
         let rest = self.slice(span.end..self.line_end(span.end));
         match self.gap_before(span.start) {
-            Some(gap) if rest.trim().is_empty() => span.start - gap.len()..span.end,
+            Some(gap) if rest.trim().is_empty() => span.start - gap.len()..span.end + rest.len(),
             _ => span.start..span.end + rest.len() - rest.trim_start().len(),
         }
     }

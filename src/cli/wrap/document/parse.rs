@@ -43,10 +43,13 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 }
 
 fn fault(text: &str, offset: usize, language: &str, cause: &str) -> String {
-    let cause = match text.get(offset..).and_then(|rest| rest.chars().next()) {
+    let line = text.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let cause = match line.chars().next() {
         Some('‘' | '’' | '“' | '”') => {
             "a typographic quote stands where a plain one belongs".to_owned()
         }
+        _ if text.trim_start().starts_with("```") => "the file starts with a Markdown fence".to_owned(),
+        _ if line.contains('\u{a0}') => "it holds a no-break space".to_owned(),
         _ => cause.trim().replace('\n', "; "),
     };
     format!("line {} is not valid {language}: {cause}", line_at(text, offset))

@@ -9,6 +9,7 @@ mod remote;
 use std::path::Path;
 
 use super::document::{Attempt, Document, Node};
+use super::secrets::HIDDEN;
 
 /// Carries a ledger's URL, which may hold a password.
 const LEDGER_VARIABLE: &str = "READGATE_LEDGER";
@@ -57,12 +58,12 @@ pub fn flag(long: &str, value: &str) -> Vec<String> {
     }
 }
 
-/// The program that an entry starts, and its arguments. One that is no string counts as empty.
+/// The program that an entry starts, and its arguments. One that is no string is masked.
 pub fn command_line(entry: &Node) -> Option<(&str, Vec<&str>)> {
     let (table, key) =
         entry.get("command").filter(|it| it.is_table()).map_or((entry, "command"), |it| (it, "path"));
     let args = table.get("args").and_then(Node::items).unwrap_or_default();
-    Some((table.get(key)?.text()?, args.iter().map(|arg| arg.text().unwrap_or_default()).collect()))
+    Some((table.get(key)?.text()?, args.iter().map(|arg| arg.text().unwrap_or(HIDDEN)).collect()))
 }
 
 pub fn is_wrapped(entry: &Node) -> bool {
@@ -75,11 +76,9 @@ pub fn is_wrapped(entry: &Node) -> bool {
 }
 
 fn is_readgate(program: &str) -> bool {
-    let suffix = stem(program).strip_prefix("readgate").map(str::to_owned);
-    // A release's file may carry a version, and this very program may carry any name.
-    suffix.is_some_and(|it| {
-        it.trim_start_matches(['-', '_', '@', '=', 'v']).chars().next().is_none_or(char::is_numeric)
-    }) || std::env::current_exe().is_ok_and(|own| own == Path::new(program))
+    // A release's file may carry a version or a platform, and this very program may carry any name.
+    stem(program).starts_with("readgate")
+        || std::env::current_exe().is_ok_and(|own| own == Path::new(program))
 }
 
 /// A program's name, from a path of any platform.
@@ -95,7 +94,10 @@ pub fn wrap(entry: &mut Document, launch: &Launch, name: &str) -> Attempt<Reach>
     let has = |key: &&str| entry.get(&[key]).is_some_and(|value| !value.is_null());
     let ways: Vec<&str> = ["command"].into_iter().chain(remote::URL_KEYS).filter(has).collect();
     match ways.as_slice() {
-        [] => Err("it has no command or URL, so an extension or the client itself provides it".into()),
+        [] => {
+            Err("it has no `command` or `url`. If an extension provides it, add it by its command instead"
+                .into())
+        }
         ["command"] => {
             in_command(entry, |table, key| wrap_local(table, key, launch, name)).map(|()| Reach::Local)
         }
@@ -144,7 +146,8 @@ fn wrap_local(table: &mut Document, key: &str, launch: &Launch, name: &str) -> A
 /// Whether this is `npx -y server`, which some clients split, and not a path with a space in it.
 fn is_whole_line(command: &str) -> bool {
     let is_program = |word: &str| !word.contains(['/', '\\', '$']) || Path::new(word).is_file();
-    command.split_once(' ').is_some_and(|(first, _)| is_program(first)) && !Path::new(command).is_file()
+    command.trim().split_once(' ').is_some_and(|(first, _)| is_program(first))
+        && !Path::new(command).is_file()
 }
 
 fn unwrap_local(table: &mut Document, key: &str, index: usize) -> Attempt {

@@ -151,7 +151,7 @@ pub fn unwrap(entry: &mut Document) -> Attempt {
             entry.take("env", variable)?;
         }
     }
-    entry.drop_front("args", args.len())?;
+    entry.remove(&["args"])?;
     entry.replace(&["command"], literal)?;
     entry.rename(&["command"], note.url_key)?;
     if entry.text_at(&["type"]).is_some() {
