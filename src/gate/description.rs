@@ -1,6 +1,8 @@
 //! Reads descriptions. They never prove a read; they can only show that something writes or is a statement.
 
-use super::vocabulary::{Words, prose, verbs};
+use super::vocabulary::{Words, keys, prose, verbs};
+use crate::catalog::words;
+use crate::wire::clip;
 
 /// What a description says plainly, it says early.
 const MOST_CHARACTERS: usize = 4_000;
@@ -10,7 +12,7 @@ pub struct Prose(Vec<Vec<String>>);
 
 impl Prose {
     pub fn new(text: &str) -> Self {
-        let text = crate::wire::clip(text, MOST_CHARACTERS).to_lowercase();
+        let text = clip(without_tag(text), MOST_CHARACTERS).to_lowercase().replace("|ql", "ql");
         let lines = text.split(['\n', ';', '!']).flat_map(|line| line.split(". "));
         let sentences = lines.map(|sentence| {
             // An underscore stays, so that another tool's name is not taken for a verb.
@@ -43,12 +45,14 @@ impl Prose {
             let is_first = *index == 0;
             // "Deletes the file if it exists" is plain enough, so only a hedge before the verb counts there.
             let certain = sentence.split(|word| prose::HEDGES.has(word)).next().unwrap_or_default();
-            let is_unhedged = certain.len() == sentence.len();
+            let is_unhedged = certain.len() == sentence.len() && !prose::OFFERS.has_any(sentence);
             let says_so = (is_first && opens_with_write(certain))
                 || (is_first && is_unhedged && joins_write(sentence))
                 || (is_unhedged
                     && (continues_with_write(sentence) || prose::SIDE_EFFECTS.occurs_in(sentence)));
-            (says_so && !has_choices) || prose::CREATES_ON_DEMAND.occurs_in(sentence)
+            (says_so && !has_choices)
+                || denies_reading(sentence)
+                || prose::CREATES_ON_DEMAND.occurs_in(sentence)
         };
         self.0.iter().enumerate().find(admits).map(|(_, sentence)| sentence.join(" "))
     }
@@ -65,13 +69,47 @@ impl Prose {
     }
 
     /// Whether the description of a switch says that turning it on writes.
-    pub fn switches_on(&self, verbs: &Words) -> bool {
+    pub fn switches_on(&self) -> bool {
         let sentence = self.first_sentence();
         let rest = after_leads(sentence, &prose::SWITCH_LEADS);
-        let is_harmless = rest.iter().take(4).any(|word| super::vocabulary::keys::SWITCH_EXCUSES.has(word));
-        (rest.first().is_some_and(|verb| is_form_of(verbs, verb)) && !is_harmless)
+        let is_harmless = keys::SWITCH_EXCUSES.occurs_in(rest.get(..5).unwrap_or(rest));
+        (rest.first().is_some_and(|verb| is_form_of(&keys::SWITCH_VERBS, verb)) && !is_harmless)
             || prose::STORES.occurs_in(sentence)
     }
+}
+
+/// The arguments that a docstring explains: `key (str): ...`, `- key: ...`, `:param key: ...`.
+pub fn docstring_entries(description: &str) -> impl Iterator<Item = (&str, &str)> {
+    description.lines().filter_map(|line| {
+        let line = line.trim_start().trim_start_matches(":param").trim_start_matches([' ', '-', '*']);
+        let (head, text) = line.split_once(':')?;
+        Some((head.split('(').next()?.trim_matches([' ', '`', '*']), text.trim()))
+    })
+}
+
+/// Skips the label in "[Beta] Saves the page" and "Wiki | Saves the page".
+fn without_tag(text: &str) -> &str {
+    const LONGEST_TAG: usize = 24;
+    let text = text.trim_start();
+    let tagged = if text.starts_with('[') { text.split_once(']') } else { text.split_once(" | ") };
+    let is_label = |tag: &str| tag.len() <= LONGEST_TAG && !prose::WRITES.has_any(&words(tag));
+    tagged.filter(|(tag, _)| is_label(tag)).map_or(text, |(_, rest)| rest)
+}
+
+/// "This is not read-only", but not "Is not available in read-only mode".
+fn denies_reading(sentence: &[String]) -> bool {
+    let Some(position) =
+        sentence.array_windows().position(|[first, second]| first == "read" && second == "only")
+    else {
+        return false;
+    };
+    let (before, after) = sentence.split_at(position);
+    let near = before.split_at(position.saturating_sub(3)).1;
+    let is_conditional = before
+        .iter()
+        .chain(after)
+        .any(|word| matches!(word.as_str(), "if" | "when" | "mode" | "are" | "that"));
+    prose::DENIALS.has_any(near) && !is_conditional
 }
 
 /// Whether `word` is one of the `verbs`, bare or in the third person.
@@ -92,7 +130,8 @@ fn is_write(words: &[String]) -> bool {
     let near = objects.get(..4).unwrap_or(objects);
     // "Commit history" and "Set of" are nouns.
     let is_noun = objects.first().is_some_and(|next| verbs::FACTS.has(next) || next == "of");
-    is_form_of(&prose::WRITES, verb) && !is_noun && !prose::HARMLESS_OBJECTS.occurs_in(near)
+    let is_harmless = is_form_of(&prose::HARMLESS_VERBS, verb) && prose::HARMLESS_OBJECTS.occurs_in(near);
+    is_form_of(&prose::WRITES, verb) && !is_noun && !is_harmless
 }
 
 fn takes_object(words: &[String]) -> bool {

@@ -7,6 +7,7 @@ use super::description::Prose;
 use super::name::{Meaning, Name};
 use super::rules::allow_flag;
 use super::statement::Statements;
+use super::vocabulary::verbs;
 use super::{Code, Refusal};
 use crate::catalog::Tool;
 use crate::wire::clip;
@@ -29,14 +30,17 @@ impl Evidence {
         let name = Name::new(tool.name());
         let description = Prose::new(tool.description());
         let signature = Signature::new(tool, &name, &description, statements);
-        let is_executor = name.runs_statement() && signature.language().is_some();
+        let admission = description.admission(signature.declares(|role| role.may_select_read));
+        // A name such as `favorite_query` only ends like an executor's, and the description gives that away.
+        let does_more = admission.is_some() && !verbs::RUN.has_any(name.words());
+        let is_executor = name.runs_statement() && signature.language().is_some() && !does_more;
         let hint = |key| tool.annotations()?.get(key).filter(|hint| !hint.is_null());
         Self {
             meaning: if is_executor { name.meaning_as_executor() } else { name.meaning() },
             // A hint that is no boolean is read in the way that proves least.
             read_only_hint: hint("readOnlyHint").map(|hint| *hint == Value::Bool(true)),
             destructive_hint: hint("destructiveHint").is_some_and(|hint| *hint != Value::Bool(false)),
-            admission: description.admission(signature.declares(|role| role.is_selector)),
+            admission,
             is_executor,
             signature,
         }

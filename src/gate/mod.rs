@@ -18,7 +18,7 @@ pub use assessment::{Assessment, Verdict};
 pub use refusal::{Code, Refusal};
 pub use suggest::Suggestion;
 
-use self::statement::{Language, Statements};
+use self::statement::Statements;
 use crate::catalog::{Misfit, Tool};
 use crate::config::{Limits, Policy};
 use crate::wire::ToolCall;
@@ -62,6 +62,10 @@ impl Gate {
             return Err(refusal);
         }
         let proof = assessment.prove(&findings)?;
+        // A tool that is hidden from the agent stays shut, even to arguments that seem to ask for nothing.
+        if let Verdict::Refused(refusal) = assessment.verdict() {
+            return Err(refusal.clone());
+        }
         Ok(ReadOnly { call: Arc::clone(call), tool: Arc::clone(tool), proof })
     }
 

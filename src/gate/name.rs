@@ -1,5 +1,6 @@
 //! Reads a name by its grammar: which word is the verb, and what that verb does.
 
+use super::statement::Language;
 use super::vocabulary::{languages, verbs};
 use crate::catalog::words;
 
@@ -45,6 +46,7 @@ impl Class {
             (&verbs::WRITE_PHRASES, Self::Write),
             (&verbs::WRITE_MOSTLY, Self::WriteMostly),
             (&verbs::WRITE_OR_NOUN, Self::WriteOrNoun),
+            (&verbs::LEADING_PHRASES, Self::WriteOrNoun),
             (&verbs::NOUN_OR_WRITE, Self::NounOrWrite),
             (&verbs::VAGUE, Self::Vague),
             (&verbs::PREPOSITIONS, Self::Preposition),
@@ -142,7 +144,7 @@ impl Name {
     /// Whether the name says that the tool runs a statement: `query`, `execute_sql`, `run_query`.
     pub fn runs_statement(&self) -> bool {
         let is_statement =
-            |word: &String| languages::STATEMENT_NOUNS.has(word) || super::Language::named(word).is_some();
+            |word: &String| languages::STATEMENT_NOUNS.has(word) || Language::named(word).is_some();
         let is_runner = |word: &String| verbs::RUN.has(word) || word == "read";
         let does_more = |word: &String| {
             !is_runner(word)
@@ -153,9 +155,10 @@ impl Name {
         let runs = verbs::RUN.has_any(&self.words) && self.words.iter().any(is_statement);
         let queries = self.words.iter().any(|word| word == "query");
         let says_so = runs || queries || is_statement(last) || verbs::RUN.has(last);
-        // `execute_sql_and_save` is an executor still, so that its refusal names the right verb.
-        let verb_phrase = self.words.split(|word| verbs::CONJUNCTIONS.has(word)).next().unwrap_or_default();
-        self.is_plain && says_so && !verb_phrase.iter().any(does_more)
+        self.is_plain
+            && says_so
+            && !verbs::CONJUNCTIONS.has_any(&self.words)
+            && !self.words.iter().any(does_more)
     }
 
     /// Whether a word is a write verb and no noun, wherever it stands.
@@ -175,7 +178,9 @@ impl Name {
         let mut previous = clauses.next().unwrap_or_default();
         let mut meaning = read_clause(&previous);
         for clause in clauses {
-            meaning = meaning.max(read_joined(&previous, &clause).unwrap_or(Meaning::Reads(String::new())));
+            if let Some(joined) = read_joined(&previous, &clause) {
+                meaning = meaning.max(joined);
+            }
             previous = clause;
         }
         if matches!(meaning, Meaning::Reads(_)) && !self.is_plain { Meaning::Silent } else { meaning }
@@ -183,8 +188,12 @@ impl Name {
 }
 
 fn is_phrase(first: &str, second: &str) -> bool {
-    let phrase = format!("{first}_{second}");
-    verbs::WRITE_PHRASES.has(&phrase) || verbs::NOUN_PHRASES.has(&phrase)
+    const LONGEST_WORD: usize = 16;
+    let lists = [&verbs::WRITE_PHRASES, &verbs::LEADING_PHRASES, &verbs::NOUN_PHRASES];
+    first.len() <= LONGEST_WORD && {
+        let phrase = format!("{first}_{second}");
+        lists.iter().any(|list| list.has(&phrase))
+    }
 }
 
 /// What a clause adds after a conjunction. `None` where it is only another object: `list_users_and_teams`.
@@ -259,11 +268,11 @@ fn read_objects(verb: Word<'_>, objects: &[Word<'_>]) -> Meaning {
         after_preposition |= word.class == Class::Preposition;
         let instead = match (verb.class, word.class) {
             (_, Class::Destroy | Class::Write) if is_last => word.as_verb(),
-            // `get_set` and `get_update` may be two verbs.
-            (Class::ReadFirmly, Class::WriteMostly) if objects.len() == 1 => word.in_doubt(),
+
             (Class::ReadFirmly, _) => continue,
             (_, Class::Destroy | Class::Write) => word.as_verb(),
             _ if after_preposition => continue,
+            (_, Class::WriteMostly) if ends_in_plural && verbs::ATTRIBUTIVE.has(word.text) => continue,
             (_, Class::WriteMostly) if ends_in_plural => word.in_doubt(),
             (_, Class::WriteMostly) => word.as_verb(),
             (Class::ReadOrNoun | Class::Vague, Class::WriteOrNoun) if is_last => word.in_doubt(),

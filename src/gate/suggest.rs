@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::arguments::{Role, asks_for_read, asks_for_write};
@@ -9,6 +10,7 @@ use super::description::Prose;
 use super::evidence::Evidence;
 use super::name::Meaning;
 use super::rules::allow_flag;
+use super::statement::Language;
 use super::{Assessment, Code, Verdict};
 use crate::catalog::{Outline, Outliner};
 use crate::config::ToolRule;
@@ -44,12 +46,20 @@ pub fn suggest(assessment: &Assessment) -> Option<Suggestion> {
     if assessment.is_hidden_executor() {
         return Some(for_executor(&arguments));
     }
-    // An allow would let any such text through.
-    if evidence.is_executor || evidence.signature.declares(|role| role.is_program && !role.is_selector) {
+    let language = evidence.signature.language().filter(|_| evidence.is_executor);
+    // An allow would let through whatever the gate cannot read.
+    if language > Some(Language::Filter)
+        || evidence.admission.is_some()
+        || evidence.signature.declares(|role| role.is_program && !role.is_selector)
+    {
         return None;
     }
-    if arguments.iter().any(|argument| argument.role.is_selector && argument.offers_more_than_styles()) {
-        return for_selector(&arguments);
+    if let Some(selector) = arguments.iter().find(|argument| argument.chooses_operation()) {
+        return for_selector(selector);
+    }
+    if language.is_some() && refusal.code == Code::NotProvablyReadOnly {
+        let why = "It runs statements in a language that has no way to write. Check that it takes no other.";
+        return Some(allow(why, ToolRule::default()));
     }
     for_whole_tool(evidence, &Prose::new(tool.description()))
 }
@@ -79,9 +89,10 @@ impl<'a> Argument<'a> {
     }
 
     /// A `mode` of `full` or `brief` chooses no operation.
-    fn offers_more_than_styles(&self) -> bool {
+    fn chooses_operation(&self) -> bool {
         let choices = self.choices();
-        choices.is_empty() || choices.iter().any(|choice| asks_for_read(choice) || asks_for_write(choice))
+        let is_operation = |choice: &&str| asks_for_read(choice) || asks_for_write(choice);
+        self.role.is_selector && (choices.is_empty() || choices.iter().any(is_operation))
     }
 }
 
@@ -102,19 +113,12 @@ fn for_executor(arguments: &[Argument<'_>]) -> Suggestion {
     )
 }
 
-fn for_selector(arguments: &[Argument<'_>]) -> Option<Suggestion> {
-    let (argument, values) =
-        arguments.iter().filter(|argument| argument.role.is_selector).find_map(|argument| {
-            let mut values: Vec<Value> = Vec::new();
-            for choice in
-                argument.choices().into_iter().filter(|choice| asks_for_read(choice)).map(Value::from)
-            {
-                if !values.contains(&choice) {
-                    values.push(choice);
-                }
-            }
-            (!values.is_empty()).then_some((argument, values))
-        })?;
+fn for_selector(argument: &Argument<'_>) -> Option<Suggestion> {
+    let reads: IndexSet<_> = argument.choices().into_iter().filter(|choice| asks_for_read(choice)).collect();
+    if reads.is_empty() {
+        return None;
+    }
+    let values = reads.into_iter().map(Value::from).collect();
     let key = if argument.key.starts_with('/') { argument.pointer() } else { argument.key.to_owned() };
     let why = "One argument chooses what this tool does, and these values are named like reads. Check that each \
                only reads.";
@@ -122,7 +126,7 @@ fn for_selector(arguments: &[Argument<'_>]) -> Option<Suggestion> {
 }
 
 fn for_whole_tool(evidence: &Evidence, description: &Prose) -> Option<Suggestion> {
-    if evidence.admission.is_some() || evidence.write_verb().is_some() || !description.sounds_like_reading() {
+    if evidence.write_verb().is_some() || !description.sounds_like_reading() {
         return None;
     }
     let is_named_read = matches!(evidence.meaning, Meaning::Reads(_));
@@ -133,7 +137,7 @@ fn for_whole_tool(evidence: &Evidence, description: &Prose) -> Option<Suggestion
         (None, true) if is_named_read => {
             "Its name and description read like a read, but the server marks it destructive. Find out why first."
         }
-        (Some(false), false) if is_named_read && evidence.signature.declares(|role| role.is_output) => {
+        (Some(false), false) if is_named_read && evidence.signature.declares(|role| role.is_output()) => {
             "The server does not mark it read-only, perhaps because it can save to a file. Calls that name a file \
              stay refused. Check that it writes nothing else."
         }

@@ -6,6 +6,7 @@ use super::references::{References, objects};
 
 /// Keeps the outline of a recursive or sprawling schema quick.
 const MOST_PARTS: usize = 128;
+const MOST_CHOICES: usize = 512;
 const PART_KEYS: [&str; 7] = ["allOf", "anyOf", "oneOf", "then", "else", "items", "prefixItems"];
 
 #[derive(Debug, Default)]
@@ -49,7 +50,10 @@ impl<'a> Outliner<'a> {
                 outline.description = part.get("description").and_then(Value::as_str).unwrap_or_default();
             }
             outline.default = outline.default.or(part.get("default"));
-            outline.choices.extend(listed(part, "enum").chain(part.get("const")).filter_map(Value::as_str));
+            let choices = listed(part, "enum")
+                .chain(part.get("const"))
+                .take(MOST_CHOICES.saturating_sub(outline.choices.len()));
+            outline.choices.extend(choices.filter_map(Value::as_str));
             outline.types.extend(listed(part, "type").filter_map(Value::as_str));
             outline.members.extend(members(part));
         }

@@ -1,5 +1,6 @@
 //! What a tool's arguments are for, and whether those of one call ask for a write.
 
+mod language;
 mod role;
 mod scan;
 mod selector;
@@ -14,12 +15,15 @@ pub use selector::{asks_for_read, asks_for_write};
 
 use self::role::Context;
 use self::scan::Scan;
-use super::description::Prose;
+use super::description::{Prose, docstring_entries};
 use super::name::Name;
 use super::statement::{Language, Statements};
 use super::{Code, Refusal};
 use crate::catalog::{Outline, Outliner, Tool};
 use crate::wire::{clip, fold_case};
+
+/// Of an argument's description. Through `$ref`, one text may describe thousands of arguments.
+const MOST_CHARACTERS: usize = 600;
 
 /// A tool's arguments, known by their keys alone: a key has its role at any depth and in any case.
 pub struct Signature {
@@ -48,8 +52,15 @@ struct UnsafeDefault {
 impl Signature {
     pub fn new(tool: &Tool, name: &Name, description: &Prose, statements: &Statements) -> Self {
         let outliner = Outliner::new(tool.input_schema());
-        let outlines: Vec<_> =
-            outliner.properties().map(|(key, schema)| (key, schema, outliner.outline(schema))).collect();
+        let docstring: HashMap<_, _> = docstring_entries(tool.description()).collect();
+        let outline_of = |(key, schema)| {
+            let mut outline = outliner.outline(schema);
+            if outline.description.is_empty() {
+                outline.description = docstring.get(key).copied().unwrap_or_default();
+            }
+            (key, schema, outline)
+        };
+        let outlines: Vec<_> = outliner.properties().map(outline_of).collect();
         let mut signature = Self::with_roles(Context::new(name, description), &outlines);
         let by_schema: HashMap<_, _> =
             outlines.iter().map(|(_, schema, outline)| (std::ptr::from_ref(*schema), outline)).collect();
@@ -74,7 +85,12 @@ impl Signature {
         let mut folded: HashMap<String, Role> = HashMap::new();
         for (key, _, outline) in outlines {
             let spelling = fold_case(key);
-            let role = context.declared(key, &spelling, outline);
+            let role = context.declared(
+                key,
+                &spelling,
+                outline,
+                &Prose::new(&clip(outline.description, MOST_CHARACTERS)),
+            );
             folded.entry(spelling).and_modify(|known| *known = known.merge(role)).or_insert(role);
         }
         let declared = outlines.iter().map(|(key, ..)| {
@@ -95,7 +111,7 @@ impl Signature {
             // A safety that is off by default says nothing about a tool that is proven to read.
             Some(_) if role.writes_when == Some(false) => return None,
             Some(default) => Scan::new(self, statements).member(key, default).refusal?.code,
-            None if role.is_output && describes_default_path(outline.description) => Code::WriteArgument,
+            None if role.is_output() && describes_default_path(outline.description) => Code::WriteArgument,
             None => return None,
         };
         let shown = clip(key, 80);
@@ -116,7 +132,7 @@ impl Signature {
     /// The strictest language among the declared statements.
     pub fn language(&self) -> Option<Language> {
         let languages = self.folded.values().filter_map(|role| role.statement);
-        languages.filter(|language| *language != Language::SqlCondition).max()
+        languages.filter(|language| language.is_whole_statement()).max()
     }
 
     pub fn scan(&self, arguments: &Value, statements: &Statements) -> Findings {
@@ -136,7 +152,7 @@ impl Signature {
                 !choices.is_empty() && choices.iter().all(|choice| asks_for_write(choice))
             };
             let property = schema.get("properties").and_then(|properties| properties.get(key));
-            role.is_output || (role.is_selector && property.is_some_and(only_writes))
+            role.is_output() || (role.is_selector && property.is_some_and(only_writes))
         })?;
         let reason = format!("the argument `{}` asks for a write in every call", clip(key, 80));
         Some(Refusal::new(Code::WriteArgument, reason, "Use a tool that only reads."))
@@ -144,7 +160,9 @@ impl Signature {
 
     /// The argument through which every call passes code to run.
     pub fn required_program(&self, tool: &Tool) -> Option<String> {
-        required(tool).find(|key| self.role(key).is_program).map(|key| clip(key, 80).into_owned())
+        required(tool)
+            .find(|key| self.role(key).is_program && !self.role(key).is_selector)
+            .map(|key| clip(key, 80).into_owned())
     }
 
     /// What a call must keep to, of the top-level arguments that can ask for a write.
@@ -156,8 +174,8 @@ impl Signature {
                 let role = self.role(key);
                 let offers_write = || outliner.outline(schema).choices.into_iter().any(asks_for_write);
                 let demand = match role {
-                    Role { is_output: true, .. } => "is left out",
-                    Role { is_selector: true, .. } if offers_write() => "asks for no write",
+                    _ if role.is_output() => "is left out",
+                    _ if role.is_selector && offers_write() => "asks for no write",
                     _ => return None,
                 };
                 Some(format!("`{}` {demand}", clip(key, 80)))
@@ -171,15 +189,18 @@ fn required(tool: &Tool) -> impl Iterator<Item = &str> {
     keys.into_iter().flatten().filter_map(Value::as_str)
 }
 
-/// "Defaults to `page.png`" does, and "By default the content is returned" does not.
+/// Whether a path's description says that something is written even without it. "Defaults to `page.png`"
+/// does, and "If omitted, the content is returned" does not.
 fn describes_default_path(description: &str) -> bool {
-    let description = description.to_lowercase();
-    let default =
-        ["defaults to", "default:", "default is"].iter().find_map(|lead| description.split_once(lead));
-    default.is_some_and(|(_, rest)| {
-        let sentence = rest.split(". ").next().unwrap_or_default();
-        !["none", "null", "return", "inline", "stdout", "empty", "not "]
-            .iter()
-            .any(|word| sentence.contains(word))
-    })
+    let description = clip(description, MOST_CHARACTERS).to_lowercase();
+    let sentence_after = |leads: &[&str]| {
+        let (_, rest) = leads.iter().find_map(|lead| description.split_once(lead))?;
+        let sentence = rest.split(". ").next()?;
+        let is_absent = ["none", "null", "return", "inline", "stdout", "empty", "not "];
+        (!is_absent.iter().any(|word| sentence.contains(word))).then_some(sentence)
+    };
+    let fallback = sentence_after(&["if not specified", "if not provided", "if not given", "if omitted"]);
+    sentence_after(&["defaults to", "default:", "default is"]).is_some()
+        || fallback
+            .is_some_and(|sentence| ["save", "writ", "temp"].iter().any(|stem| sentence.contains(stem)))
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
-use super::{Role, Signature, UnsafeDefault, asks_for_write};
+use super::{Role, Signature, UnsafeDefault, asks_for_read, asks_for_write};
 use crate::gate::name::Name;
 use crate::gate::sql::{Objection, ObjectionKind};
 use crate::gate::statement::{Language, Passed, Statements, pipeline_write};
@@ -58,7 +58,7 @@ impl Findings {
 #[derive(Clone, Copy, Default)]
 struct Place<'a> {
     role: Role,
-    /// Its key is spelled as the schema declares it.
+    /// Every key on the way is spelled as the schema declares it.
     is_declared: bool,
     unsafe_defaults: &'a [UnsafeDefault],
     wrappings: usize,
@@ -76,7 +76,8 @@ impl<'a> Scan<'a> {
     }
 
     pub fn arguments(mut self, arguments: &Value) -> Findings {
-        let top = Place { unsafe_defaults: &self.signature.unsafe_defaults, ..Place::default() };
+        let top =
+            Place { is_declared: true, unsafe_defaults: &self.signature.unsafe_defaults, ..Place::default() };
         self.value(top, "", arguments);
         self.findings
     }
@@ -89,7 +90,7 @@ impl<'a> Scan<'a> {
 
     fn value(&mut self, place: Place<'a>, key: &str, value: &Value) {
         match value {
-            Value::Object(members) => self.object(place, members),
+            Value::Object(members) => self.object(place, key, members),
             Value::Array(items) => items.iter().for_each(|item| self.value(place, key, item)),
             Value::String(text) => self.text(place, key, text),
             Value::Bool(flag) => self.switch(place, key, if *flag { "true" } else { "false" }),
@@ -100,12 +101,9 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn object(&mut self, place: Place<'a>, members: &Map<String, Value>) {
-        if place.role.is_output && !members.is_empty() {
-            self.refuse_argument(
-                "it is somewhere to write".to_owned(),
-                members.keys().next().map_or("", String::as_str),
-            );
+    fn object(&mut self, place: Place<'a>, key: &str, members: &Map<String, Value>) {
+        if place.role.is_output() && !members.is_empty() {
+            self.refuse_argument("it is somewhere to write", key);
         }
         for (key, value) in members {
             let inner = self.enter(place, key);
@@ -132,11 +130,16 @@ impl<'a> Scan<'a> {
             role.statement = role.statement.or(outer.role.statement.filter(|_| holds_text));
             // A command may be an object whose key is the verb: `{"drop": "orders"}`.
             if outer.role.is_selector && Name::new(&clip(key, 80)).has_plain_write() && asks_for_write(key) {
-                self.refuse_argument("it names an operation that writes".to_owned(), key);
+                self.refuse_argument("it names an operation that writes", key);
             }
         }
         let unsafe_defaults = parameter.map_or(&[][..], |parameter| &parameter.unsafe_defaults);
-        Place { role, is_declared: parameter.is_some(), unsafe_defaults, wrappings: outer.wrappings }
+        Place {
+            role,
+            is_declared: outer.is_declared && parameter.is_some(),
+            unsafe_defaults,
+            wrappings: outer.wrappings,
+        }
     }
 
     fn undeclared(&self, outer: Place<'a>, key: &str) -> Role {
@@ -157,32 +160,34 @@ impl<'a> Scan<'a> {
         if trimmed.is_empty() {
             return;
         }
-        let Role { statement, is_selector, is_output, is_program, .. } = place.role;
+        let Role { statement, is_selector, is_program, .. } = place.role;
         let is_json = trimmed.starts_with(['{', '[', '"']);
         if let Some(language) = statement {
             self.statement(place, key, language, text);
         }
-        if is_output {
-            self.refuse_argument("it is a path to write to".to_owned(), key);
+        if place.role.writes_to(text) {
+            self.refuse_argument("it is a path to write to", key);
         }
-        if is_selector && !is_program && asks_for_write(text) {
-            self.refuse_argument(format!("its value is {:?}", clip(text, 60)), key);
+        if is_selector && asks_for_write(text) {
+            self.refuse_argument(&format!("its value is {:?}", clip(text, 60)), key);
         }
-        if is_program && self.findings.program.is_none() {
+        // A `command` of `status` is the name of an operation, not a program.
+        if is_program && !(is_selector && !text.contains(' ') && asks_for_read(text)) {
             self.findings.program = Some(clip(key, 80).into_owned());
         }
         self.switch(place, key, trimmed);
-        if is_json {
+        if is_json && trimmed.contains('"') {
             self.wrapped(place, key, trimmed);
+        } else if is_json {
+            // Some servers also take the quotes of Python and JSON5.
+            self.wrapped(place, key, &trimmed.replace('\'', "\""));
         }
     }
 
     fn statement(&mut self, place: Place<'a>, key: &str, language: Language, text: &str) {
         match self.statements.check(language, text) {
             Ok(Passed::Proven) => self.findings.has_proven_statement |= place.is_declared,
-            Ok(Passed::Unproven) => {
-                self.findings.has_unproven_statement |= language != Language::SqlCondition
-            }
+            Ok(Passed::Unproven) => self.findings.has_unproven_statement |= language.is_whole_statement(),
             Err(objection) => self.findings.object_to_statement(clip(key, 80), objection),
         }
     }
@@ -195,7 +200,7 @@ impl<'a> Scan<'a> {
             _ => return,
         };
         if spellings.iter().any(|spelling| value.trim_end().eq_ignore_ascii_case(spelling)) {
-            self.refuse_argument(format!("its value is {}", value.trim_end()), key);
+            self.refuse_argument(&format!("its value is {}", value.trim_end()), key);
         }
     }
 
@@ -245,7 +250,7 @@ impl<'a> Scan<'a> {
         self.findings.object(Refusal::new(Code::WriteStatement, reason, "Leave that stage out."));
     }
 
-    fn refuse_argument(&mut self, why: String, key: &str) {
+    fn refuse_argument(&mut self, why: &str, key: &str) {
         let reason = format!("the argument `{}` asks for a write: {why}", clip(key, 80));
         self.findings.object(Refusal::new(
             Code::WriteArgument,

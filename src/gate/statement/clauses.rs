@@ -1,6 +1,7 @@
 //! Looks for write clauses in languages that the gate cannot parse. Finding none proves nothing.
 
 use crate::catalog::words;
+use crate::gate::name::Name;
 use crate::gate::vocabulary::{keys, languages};
 
 /// A word outside the string literals, with the text on either side.
@@ -76,7 +77,12 @@ fn writing_procedure(after_call: &str) -> Option<&str> {
 pub fn in_flux(text: &str) -> Option<&str> {
     terms(text).find_map(|term| {
         if term.text == "import" {
-            let path = term.after.split('"').nth(1).unwrap_or("import");
+            let path = term
+                .after
+                .trim_start()
+                .strip_prefix('"')
+                .and_then(|rest| rest.split('"').next())
+                .unwrap_or("import");
             return (!languages::FLUX_PACKAGES.has(path.rsplit('/').next().unwrap_or(path))).then_some(path);
         }
         // `to` writes under any other name too, so it counts even where it is not called.
@@ -100,7 +106,23 @@ pub fn in_any_language(text: &str) -> Option<&str> {
             _ => !term.is_name() && languages::WRITES.has(&word),
         }
     };
-    pipeline_write(text).or_else(|| terms(text).find(writes).map(|term| term.text))
+    // A command language, such as a key-value store's, opens with its verb.
+    let command = terms(text).next().filter(|first| {
+        first.before.trim().is_empty()
+            && first.after.starts_with(' ')
+            && Name::new(first.text).has_plain_write()
+    });
+    pipeline_write(text).or_else(|| command.or_else(|| terms(text).find(writes)).map(|term| term.text))
+}
+
+/// Here a word is a command only after a pipe, or after the dot that opens a management command.
+pub fn in_pipes(text: &str) -> Option<&str> {
+    let command = terms(text).find(|term| {
+        let is_management = term.before.ends_with('.') && !term.is_member() && !term.before.ends_with("..");
+        let is_stage = term.before.trim_end().ends_with(['|', '[', '`']) && !term.is_followed_by('=');
+        (is_management && term.lower() != "show") || (is_stage && languages::PIPED_WRITES.has(&term.lower()))
+    });
+    command.map(|term| term.text)
 }
 
 /// The stage of an aggregation pipeline that writes, in any spelling of a document: `{$out: "t"}`.

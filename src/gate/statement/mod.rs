@@ -8,12 +8,17 @@ pub use clauses::pipeline_write;
 use super::sql::{Objection, ObjectionKind, SqlGuard};
 use super::vocabulary::languages;
 use crate::config::{Limits, Policy};
+use crate::wire::clip;
 
 /// In the order of strictness: of two claims about one argument, the later holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
+    /// Probably a search phrase, but on a tool that has to do with queries or databases.
+    Doubtful,
     /// One that cannot write, such as PromQL.
     Filter,
+    /// One whose commands follow a pipe, such as SPL.
+    Piped,
     /// One that can write, and has no reader of its own here.
     Other,
     Flux,
@@ -33,10 +38,15 @@ impl Language {
             (&languages::GRAPHQL, Self::GraphQl),
             (&languages::CYPHER, Self::Cypher),
             (&languages::FLUX, Self::Flux),
+            (&languages::PIPED, Self::Piped),
             (&languages::OTHER, Self::Other),
             (&languages::FILTERS, Self::Filter),
         ];
         lists.into_iter().find_map(|(list, language)| list.has(word).then_some(language))
+    }
+
+    pub fn is_whole_statement(self) -> bool {
+        !matches!(self, Self::Doubtful | Self::SqlCondition)
     }
 
     /// Whether a statement in it can be proven to read.
@@ -85,17 +95,31 @@ impl Statements {
                     .check(&format!("SELECT 1 FROM t WHERE {}", without_where(text)))
                     .map(|()| Passed::Unproven);
             }
+            Language::Doubtful => return self.check_doubtful(text),
             Language::Filter => None,
+            Language::Piped => clauses::in_pipes(text),
             Language::Cypher => clauses::in_cypher(text),
             Language::Flux => clauses::in_flux(text),
             Language::Other => clauses::in_any_language(text),
         };
         match write_clause {
             Some(clause) => {
-                let reason = format!("it holds `{}`, which can write", crate::wire::clip(clause, 60));
+                let reason = format!("it holds `{}`, which can write", clip(clause, 60));
                 Err(objection(ObjectionKind::Writes, reason))
             }
             None => Ok(Passed::Unproven),
+        }
+    }
+
+    /// Words that merely sound like a write pass, and a real statement that writes does not.
+    fn check_doubtful(&self, text: &str) -> Result<Passed, Objection> {
+        if graphql::is_document(text) {
+            return self.check(Language::GraphQl, text).map(|_| Passed::Unproven);
+        }
+        let is_stacked = || text.contains(';') && clauses::in_any_language(text).is_some();
+        match self.sql.check(text) {
+            Err(objection) if objection.kind == ObjectionKind::Writes || is_stacked() => Err(objection),
+            _ => Ok(Passed::Unproven),
         }
     }
 

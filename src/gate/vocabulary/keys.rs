@@ -4,8 +4,8 @@ use super::Words;
 
 /// Choose what a tool does.
 pub static SELECTORS: Words = Words::new(
-    "action actionname actions actiontype apimethod cmd command commands commandtype httpmethod httpverb method
-     mode op operation operations operationtype ops optype requestmethod subaction subcommand verb
+    "action actionname actions actiontype apimethod cmd command commands commandtype httpmethod httpverb
+     method mode op operation operations operationtype ops optype requestmethod subaction subcommand verb
      xhttpmethod xhttpmethodoverride",
 );
 
@@ -17,21 +17,22 @@ pub static POSSIBLE_SELECTORS: Words =
 pub static FILTERS: Words = Words::new("$match filter filters match matchphrase term terms where");
 
 /// Hold a statement where the tool's definition speaks of one.
-pub static QUERIES: Words = Words::new("q queries query querystring querytext rawquery");
+pub static QUERIES: Words = Words::new("q queries query querystring querytext rawquery searchquery");
 pub static STATEMENTS: Words = Words::new("ddl dml statement statements stmt stmts");
 /// Hold the statement of an executor that has no better-named argument, or stand inside a statement.
-pub static TEXTS: Words = Words::new("body code command document expr expression input script source text");
+pub static TEXTS: Words = Words::new("body code command document expr expression input script text");
 /// May follow a language in a key: `sql_text`.
 pub static STATEMENT_ENDINGS: Words = Words::new(
-    "batch code command commands document list queries query s script statement statements stmt str string text",
+    "batch code command commands document list queries query s script statement statements stmt str string
+     text",
 );
 /// Hold a part of a SQL statement where their description says so.
 pub static CONDITIONS: Words = Words::new("condition conditions filter having predicate where whereclause");
 
 /// Hold a program where their description says that it is run.
 pub static PROGRAMS: Words = Words::new(
-    "cmd code command commands expression function javascript js program python script scriptfile scriptpath
-     shell snippet sqlfile",
+    "cmd code command commands function javascript js program python script scriptfile scriptpath shell
+     snippet sqlfile",
 );
 
 /// One of these, then one of [`PLACES`], is somewhere to write: `outputDir`, `save_as`.
@@ -44,19 +45,24 @@ pub static PLACES: Words = Words::new(
 /// A key that ends so holds a path, which its description may show to be written.
 pub static PATH_ENDINGS: Words =
     Words::new("dest destination dir directory file filename folder location out output path paths target");
+pub static NOT_PATHS: Words = Words::new("destinationlocation layout profile timeout xpath");
+/// Hold either a path to write to or something else, such as a format.
+pub static BARE_OUTPUTS: Words = Words::new("dest export out output save");
 /// A tool with such a word in its name makes something, so a path that it does not explain is for that.
 pub static PRODUCTS: Words = Words::new("capture download dump export generate render screenshot snapshot");
 
 /// A switch that starts so asks for a write: `mark_as_read`, `createIfMissing`.
 pub static SWITCH_VERBS: Words = Words::new(
-    "ack acknowledge apply autofix clear commit consume create delete deploy destroy expose fix install mark
-     overwrite persist prune publish purge repair reset restart save send update upload upsert write",
+    "ack acknowledge apply autofix clear commit consume create delete deploy destroy expose fix install
+     mark overwrite persist prune publish purge repair reset restart save send update upload upsert write",
 );
 /// May stand before a switch's verb.
 pub static SWITCH_LEADS: Words = Words::new("allow also and auto do enable force should then");
 /// After a switch's verb, these make it a noun or harmless: `commit_details`, `clear_cache`.
-pub static SWITCH_EXCUSES: Words =
-    Words::new("cache count details filter filters history info only stats status");
+pub static SWITCH_EXCUSES: Words = Words::new(
+    "cache commit_details commit_history commit_info commit_stats filter filters only update_history
+     view_history",
+);
 /// Switches that keep a tool from writing while they are on.
 pub static SAFETIES: Words = Words::new("checkonly dryrun peek previewonly readonly validateonly");
 

@@ -8,7 +8,9 @@ pub static CYPHER: Words = Words::new("cypher opencypher");
 pub static FLUX: Words = Words::new("flux");
 /// Languages that can write, and that the gate has no parser for.
 pub static OTHER: Words =
-    Words::new("aql cassandra edgeql gremlin influxql kql kusto mql n1ql partiql soql sparql spl surrealql");
+    Words::new("aql cassandra edgeql gremlin influxql mql n1ql partiql soql sparql surrealql");
+/// Languages whose commands stand at the start, or after a pipe.
+pub static PIPED: Words = Words::new("kql kusto spl splunk");
 /// Languages that have no way to write.
 pub static FILTERS: Words =
     Words::new("apl dax esql jmespath jql jsonpath logql lucene nrql promql sosl traceql wiql xpath");
@@ -24,14 +26,14 @@ pub static DATABASES: Words = Words::new("database databases db warehouse");
 pub static STATEMENT_NOUNS: Words = Words::new("queries query select statement statements");
 
 pub static SQL_OPENINGS: Words = Words::new(
-    "analyze attach begin checkpoint commit copy declare desc describe do end exec execute explain export from
-     install lock notify optimize pragma prepare refresh reindex rollback select show start summarize system
-     table use vacuum values with",
+    "analyze attach begin checkpoint commit copy declare desc describe do end exec execute explain export
+     from install lock notify optimize pragma prepare refresh reindex rollback select show start summarize
+     system table use vacuum values with",
 );
 
 pub static CYPHER_WRITES: Words = Words::new(
-    "alter create deallocate delete deny detach drop enable foreach grant insert load merge reallocate remove
-     rename revoke set terminate",
+    "alter create deallocate delete deny detach drop enable foreach grant insert load merge reallocate
+     remove rename revoke set terminate",
 );
 /// Write only where they open a statement; elsewhere they are common names of variables.
 pub static CYPHER_OPENINGS: Words = Words::new("start stop");
@@ -51,13 +53,18 @@ pub static FLUX_PACKAGES: Words = Words::new(
 
 /// The write clauses of all the other languages together.
 pub static WRITES: Words = Words::new(
-    "alter append call clear collect copy create define delete detach drop exec execute flushall flushdb grant
-     ingest insert into kill load merge move mutation outputcsv outputlookup purge relate remove rename replace
-     revoke sendemail set truncate update upsert",
+    "alter append call clear copy create define delete detach drop exec execute flushall flushdb grant
+     ingest insert into kill load merge move mutation purge relate remove rename replace revoke set
+     truncate update upsert",
 );
 /// Among [`WRITES`], those that are pure functions where a bracket follows.
-pub static PURE_FUNCTIONS: Words = Words::new("collect replace truncate");
+pub static PURE_FUNCTIONS: Words = Words::new("replace truncate");
 /// The first word of a method that writes: `.deleteMany(`, `.addV(`.
 pub static WRITING_METHODS: Words = Words::new(
-    "add bulk create delete drop insert merge property put remove rename replace run save set update upsert write",
+    "add bulk create delete drop insert merge property put remove rename replace run save set update upsert
+     write",
+);
+pub static PIPED_WRITES: Words = Words::new(
+    "collect dbxoutput delete dump mcollect meventcollect outputcsv outputlookup run runshellscript script
+     sendalert sendemail tscollect",
 );

@@ -8,16 +8,17 @@ pub static WRITES: Words = Words::new(
      commit consume create deactivate delete deploy dequeue destroy disable dismiss drop edit enable erase
      increment insert install invite kill mark merge modify move overwrite pause persist pop post provision
      publish purge push register remove rename reorder replace reset restart restore revoke rotate save
-     schedule send set share stop store submit terminate toggle transfer trigger truncate update upload upsert
-     write",
+     schedule send set share stop store submit terminate toggle transfer trigger truncate update upload
+     upsert write",
 );
-/// Objects that make such a verb harmless: "Send a search query", "Create a summary".
-pub static HARMLESS_OBJECTS: Words =
-    Words::new("get_request overview question search_query search_request summary time tokens");
+/// One of these verbs with one of these objects is harmless: "Send a query", "Create a summary".
+pub static HARMLESS_VERBS: Words = Words::new("create send submit");
+pub static HARMLESS_OBJECTS: Words = Words::new("get_request overview query question search_request summary");
 /// May come before the verb of a sentence about the tool itself.
 pub static LEADS: Words = Words::new(
     "a action also always and atomically automatically call calling caution command effect effects endpoint
-     function immediately important irreversibly it note operation permanently side then this tool warning will",
+     function immediately important irreversibly it note operation permanently side then this tool warning
+     will",
 );
 /// May also come before the verb of the first sentence: "Use this to ...".
 pub static OPENING_LEADS: Words = Words::new("allows can lets that to use used you");
@@ -26,9 +27,12 @@ pub static OBJECTS: Words =
     Words::new("a all an any as each every it its new one that the their them these this those to");
 /// A sentence with one of these does not say what always happens.
 pub static HEDGES: Words = Words::new(
-    "cannot could doesn don if instead may might never no not nothing optional optionally unless when whether
-     without",
+    "cannot could doesn don if instead may might never no not nothing optional optionally unless when
+     whether without",
 );
+/// Nor does one that offers a choice or points elsewhere.
+pub static OFFERS: Words = Words::new("can option specify use");
+pub static DENIALS: Words = Words::new("isn neither none not");
 /// Say that the tool writes, wherever they stand in a sentence without a hedge.
 pub static SIDE_EFFECTS: Words = Words::new(
     "are_deleted_after are_marked_as_read are_saved_to be_deleted_after be_marked_as_read be_saved_to
@@ -56,8 +60,17 @@ pub static FILTERS: Words = Words::new(
 );
 /// Follow a language where an argument is a statement in it: "SQL query".
 pub static STATEMENTS: Words = Words::new(
-    "code command commands document mutation operation queries query script statement statements string text to",
+    "code command commands document expression mutation operation queries query script statement statements
+     string text",
 );
+/// Make an argument something about a statement: "the id of a query".
+pub static ATTRIBUTES: Words = Words::new(
+    "arguments dialect file hash id identifier ids label language name parameter parameters params path
+     timeout title type variables",
+);
+pub static SEARCHED_FOR: Words = Words::new("look_for search_for");
+pub static PERFORMS: Words = Words::new("to_apply to_execute to_perform to_run");
+pub static CODE: Words = Words::new("javascript js lua python shell typescript");
 pub static CLAUSES: Words =
     Words::new("sql_condition sql_expression sql_filter sql_predicate sql_where where_clause");
 pub static RUNS: Words = Words::new(
@@ -65,13 +78,17 @@ pub static RUNS: Words = Words::new(
 );
 /// Show that a path is written.
 pub static SAVES: Words = Words::new(
-    "be_created be_downloaded be_exported be_saved be_stored be_written destination_directory destination_file
-     destination_folder destination_path download_directory download_folder for_saving for_the_output
-     for_writing is_written are_written local_path_to_download output_directory output_file output_folder
-     output_path save saves to_download_to to_dump to_export_to to_output to_store write writes",
+    "are_written be_created be_downloaded be_exported be_saved be_stored be_written destination_directory
+     destination_file destination_folder destination_path download_directory download_folder for_saving
+     for_the_output for_writing is_written local_path_to_download output_directory output_file
+     output_folder output_path save saves to_download_to to_dump to_export_to to_output to_store write
+     writes",
 );
+/// In a tool's description, show that it can save to a path that it is given.
+pub static OFFERS_TO_SAVE: Words =
+    Words::new("save_it_to save_them_to save_to saved_to saves_it_to saves_to to_disk");
 /// Show that a switch has the result stored.
 pub static STORES: Words = Words::new("saved_to to_a_file to_disk written_to");
 /// May come before the verb in a switch's description: "If true, also ...".
 pub static SWITCH_LEADS: Words =
-    Words::new("also automatically enabled if it optional or not set should to true when whether will");
+    Words::new("also automatically enabled if it not optional or set should to true when whether will");
