@@ -67,7 +67,9 @@ fn route(server: &'static Server, socket: &TcpStream, request: &Value) -> Arc<Pe
         peer
     };
     let status = |status: u16| respond(&json!({"http": {"status": status}}));
-    let path = field("path").split('?').next().unwrap_or_default();
+    // A request that came by way of a proxy names the whole URL.
+    let path = field("path").trim_start_matches("http://").trim_start_matches(|letter| letter != '/');
+    let path = path.split('?').next().unwrap_or_default();
 
     if let Some(script) = spec["routes"].get(format!("{} {path}", field("verb"))) {
         return respond(script);

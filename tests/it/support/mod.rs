@@ -61,6 +61,31 @@ pub fn tool_with(name: &str, properties: Value) -> Value {
     json!({"name": name, "inputSchema": {"type": "object", "properties": properties}})
 }
 
+/// A spec with a tool of each verdict, and `changes` laid over it.
+pub fn sample_spec(changes: Value) -> Value {
+    let mut spec = json!({"tools": [
+        tool("get_item"),
+        tool("create_item"),
+        tool("delete_item"),
+        tool("frobnicate"),
+        tool_with("list_items", json!({"limit": {"type": "integer", "default": 20}})),
+        tool_with("execute_sql", json!({"sql": {"type": "string"}})),
+    ]});
+    spec.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    spec
+}
+
+/// A step that sends the client a log message.
+pub fn log_step(data: impl Into<Value>) -> Value {
+    json!({"send": {"method": "notifications/message", "params": {"level": "info", "data": data.into()}}})
+}
+
+/// A step that reports progress on the request.
+pub fn progress_step(progress: impl Into<Value>) -> Value {
+    let params = json!({"progressToken": "{{token}}", "progress": progress.into()});
+    json!({"send": {"method": "notifications/progress", "params": params}})
+}
+
 /// A tool result of one text block.
 pub fn text_result(text: &str) -> Value {
     json!({"content": [{"type": "text", "text": text}]})

@@ -37,6 +37,19 @@ impl Pairing {
         )
     }
 
+    /// Runs `test` in each pairing, on a fresh readgate before `spec`.
+    pub fn each(spec: &Value, flags: &[&str], mut test: impl FnMut(&Rig, &mut Client, Self)) {
+        for pairing in Self::all() {
+            let rig = pairing.rig(spec.clone());
+            test(&rig, &mut pairing.connect(&rig, flags), pairing);
+        }
+    }
+
+    /// The four that speak `era`.
+    pub fn of(era: Era) -> impl Iterator<Item = Self> {
+        Self::all().filter(move |pairing| pairing.era == era)
+    }
+
     pub fn rig(self, spec: Value) -> Rig {
         if self.server == Transport::Http { Rig::remote(spec) } else { Rig::new(spec) }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::{Process, Value, json, parse, wait_for};
+use super::{Client, Process, Value, json, parse, wait_for};
 
 pub struct Witness {
     /// The process and its URL. Without it, readgate starts the witness as its child.
@@ -35,13 +35,24 @@ impl Witness {
 
     /// Starts serving HTTP, or does so again after [`Self::process`] was killed.
     pub fn serve_http(&mut self, address: &str) {
-        let words = self.command();
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).arg(address);
+        let mut command = self.launcher();
+        command.arg(address);
         let (process, mut url) = (Process::spawn(command), String::new());
         BufReader::new(process.take_stdout()).read_line(&mut url).unwrap();
         assert!(url.starts_with("http://"), "the witness did not start");
         self.remote = Some((process, url.trim().to_owned()));
+    }
+
+    /// A client of the witness itself, with no readgate between them.
+    pub fn client(&self) -> Client {
+        Client::spawn(self.launcher())
+    }
+
+    fn launcher(&self) -> Command {
+        let words = self.command();
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        command
     }
 
     pub fn url(&self) -> &str {
