@@ -2,23 +2,23 @@
 
 use serde::de::IgnoredAny;
 
+use super::MAX_REREADS;
 use super::span::cut;
 use super::walk::container;
 
-/// The objects and arrays in `text`, in order. What fails to parse is passed over whole, so that each
-/// byte is looked at a fixed number of times.
+/// The objects and arrays in `text`, in order. What fails to parse, as JSON that was cut short does, is
+/// searched for whole parts until `MAX_REREADS` is used up.
 pub fn json_in(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
+    let (mut rest, mut rereads_left) = (text, text.len().saturating_mul(MAX_REREADS));
     std::iter::from_fn(move || {
         loop {
             let from_bracket = cut(rest, memchr::memchr2(b'{', b'[', rest.as_bytes())?).1;
-            if !opens_json(from_bracket) {
-                rest = cut(from_bracket, 1).1;
-                continue;
-            }
-            let candidate = container(from_bracket);
-            rest = cut(from_bracket, candidate.len()).1;
-            if serde_json::from_str::<IgnoredAny>(candidate).is_ok() {
+            let candidate = if opens_json(from_bracket) { container(from_bracket) } else { "" };
+            let is_json = !candidate.is_empty() && serde_json::from_str::<IgnoredAny>(candidate).is_ok();
+            rereads_left = rereads_left.saturating_sub(candidate.len());
+            let skipped = if is_json || rereads_left == 0 { candidate.len().max(1) } else { 1 };
+            rest = cut(from_bracket, skipped).1;
+            if is_json {
                 return Some(candidate);
             }
         }

@@ -20,3 +20,7 @@ const REDACTED: &str = "REDACTED";
 
 /// How many times JSON inside a string is opened. Anything deeper is read as plain text.
 const MAX_NESTING: usize = 4;
+
+/// A stretch that a rule read in vain is searched again from inside, but only until this many times the text's
+/// length has been read, which keeps the time linear.
+const MAX_REREADS: usize = 8;

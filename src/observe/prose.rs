@@ -45,7 +45,9 @@ impl Reader<'_> {
             return;
         }
         self.nesting += 1;
-        if text.bytes().any(|byte| byte == b'\n') {
+        if !text.bytes().any(|byte| matches!(byte, b'\n' | b'{' | b'[' | b':' | b'*')) {
+            self.words(text);
+        } else if text.contains('\n') {
             table::split(text, |part| match part {
                 Part::Cell { column, text, .. } => self.value(column, text),
                 Part::Prose(text) => self.prose(text, true),
@@ -80,11 +82,11 @@ impl Reader<'_> {
     }
 
     fn line(&mut self, line: &str, is_one_of_many: bool) {
-        let line = line.trim();
-        let line = ["- ", "* ", "• "].iter().find_map(|bullet| line.strip_prefix(bullet)).unwrap_or(line);
+        let item = ["- ", "* ", "• "].iter().find_map(|bullet| line.trim().strip_prefix(bullet));
+        let line = item.unwrap_or(line).trim();
         if let Some((label, value)) = labelled(line) {
             self.value(label, value);
-        } else if is_one_of_many && is_list_entry(line) {
+        } else if (is_one_of_many || item.is_some()) && is_list_entry(line) {
             self.value(if line.starts_with('/') { "path" } else { "" }, line);
         } else {
             self.words(line);
@@ -122,7 +124,7 @@ impl Reader<'_> {
             if word.is_empty() || (after.starts_with('(') && !key.is_empty()) {
                 continue;
             }
-            let name = if key.is_empty() { introduced_by(previous, text) } else { key };
+            let name = if key.is_empty() { introduced_by(previous, text.trim_end_matches('.')) } else { key };
             if is_quoted || (!name.is_empty() && !is_among(word, "None null")) {
                 self.emit(name, word);
                 if is_quoted { self.inside(word) } else { self.segments(word) }
@@ -142,7 +144,7 @@ impl Reader<'_> {
 
     /// The parts of a URL, a path or a qualified name such as `urn:order:42`.
     fn segments(&mut self, word: &str) {
-        if !word.bytes().any(separates_segments) {
+        if !word.bytes().any(separates_segments) || word.starts_with(REDACTED) {
             return;
         }
         let is_url = word.contains("://");
@@ -207,12 +209,14 @@ fn labelled(line: &str) -> Option<(&str, &str)> {
     let is_label = label.len() <= 40 && label.bytes().all(is_plain) && label.split(' ').count() <= 3;
     let value = value.trim();
     let value = quoted(value).filter(|(_, after)| after.is_empty()).map_or(value, |(inside, _)| inside);
-    (is_label && !value.contains(": ") && !value.contains([',', '(', '['])).then_some((label, value))
+    let has_more = !line.starts_with('[') && (value.contains(": ") || value.contains([',', '(', '[']));
+    (is_label && !has_more).then_some((label, value))
 }
 
 /// A line that is one name or path, as in a listing.
 fn is_list_entry(line: &str) -> bool {
-    !line.bytes().any(ends_word) && line.ends_with(char::is_alphanumeric)
+    let is_path = line.starts_with('/') && !line.starts_with("//") && !line.contains(": ");
+    (is_path || !line.bytes().any(ends_word)) && line.ends_with(char::is_alphanumeric)
 }
 
 /// The word before `text`, where it says what `text` is: `id abc`, `issue #12`, `commit 5d41402a`.

@@ -19,7 +19,14 @@ pub fn split<'a>(text: &'a str, mut visit: impl FnMut(Part<'a>)) {
         rest = below;
         let Some(delimiter) = read_head(line, &mut columns) else { continue };
         let mut before_table = Some(around(prose, line).0);
-        while let Some(after_row) = read_row(rest, delimiter, columns.len(), &mut cells) {
+        while let Some(after_row) = read_row(rest, delimiter, &mut cells) {
+            if cells.len() != columns.len() {
+                // A line that is no row may be the next head. A longer record is not read twice.
+                if around(rest, after_row).0.trim_end().contains('\n') {
+                    rest = after_row;
+                }
+                break;
+            }
             before_table.take().into_iter().for_each(|text| visit(Part::Prose(text)));
             let mut left = "";
             for (&column, &text) in columns.iter().zip(&cells) {
@@ -50,12 +57,11 @@ fn read_head<'a>(line: &'a str, columns: &mut Vec<&'a str>) -> Option<char> {
         .then_some(delimiter)
 }
 
-/// Reads the next row if it has `width` cells, and gives the text after it.
-fn read_row<'a>(text: &'a str, delimiter: char, width: usize, cells: &mut Vec<&'a str>) -> Option<&'a str> {
+/// Reads the next row, and gives the text after it.
+fn read_row<'a>(text: &'a str, delimiter: char, cells: &mut Vec<&'a str>) -> Option<&'a str> {
     let text = text.split_once('\n').filter(|(line, _)| is_rule(line)).map_or(text, |(_, below)| below);
     let line = text.lines().next().filter(|line| line.contains(delimiter) || line.starts_with('"'))?;
-    let rest = read_cells(text, delimiter, cells);
-    (cells.len() == width && !is_rule(line)).then_some(rest)
+    (!is_rule(line)).then(|| read_cells(text, delimiter, cells))
 }
 
 fn read_cells<'a>(text: &'a str, delimiter: char, cells: &mut Vec<&'a str>) -> &'a str {

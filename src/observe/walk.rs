@@ -7,6 +7,8 @@ use super::escape::text_of;
 use super::span::cut;
 use crate::wire::tokens::{Token, Tokens};
 
+const MAX_NAME: usize = 1024;
+
 /// One open object or array.
 pub struct Level<'a> {
     /// The current member's key, as spelled. An array carries the key that it stands under.
@@ -17,8 +19,9 @@ pub struct Level<'a> {
 }
 
 impl<'a> Level<'a> {
+    /// Empty where it is too long to be a name, since it is read again for each value beneath it.
     pub fn key(&self) -> Cow<'a, str> {
-        text_of(self.key)
+        text_of(if self.key.len() <= MAX_NAME { self.key } else { "" })
     }
 
     /// The current element's index, in an array.
@@ -61,9 +64,9 @@ impl<'a> Walk<'a> {
         let (kept, changed) = self.levels.split_at_mut(self.levels_in_pointer);
         self.pointer.truncate(kept.last().map_or(0, |level| level.pointer_end));
         for level in changed {
-            let _ = match (level.index(), level.key()) {
-                (Some(index), _) => write!(self.pointer, "/{index}"),
-                (None, key) => write!(self.pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
+            let _ = match level.index() {
+                Some(index) => write!(self.pointer, "/{index}"),
+                None => write!(self.pointer, "/{}", text_of(level.key).replace('~', "~0").replace('/', "~1")),
             };
             level.pointer_end = self.pointer.len();
         }

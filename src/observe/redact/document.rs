@@ -10,7 +10,7 @@ use super::scan::Scanner;
 use super::{url, values};
 use crate::catalog::words;
 use crate::observe::escape::{Offsets, text_of};
-use crate::observe::span::{is_among, span_of};
+use crate::observe::span::{cut, is_among, span_of};
 use crate::observe::walk::Walk;
 use crate::wire::tokens::Token;
 
@@ -192,9 +192,14 @@ impl<'r, 'j> Document<'r, 'j> {
         {
             return vec![Edit::masking(text, secret, kind)];
         }
-        let edits = self.scanner.edits(text, self.nesting);
+        let mut edits = self.scanner.edits(text, self.nesting);
+        if context.place == Place::Definition {
+            edits.retain(|edit| !is_example(text, edit));
+        }
         let is_cursor = || {
-            matches!(self.scanner.rules.names.role(&self.walk.name()), Role::Cursor) && !text.contains(' ')
+            matches!(self.scanner.rules.names.role(&self.walk.name()), Role::Cursor)
+                && !text.contains(' ')
+                && !text.contains("://")
         };
         if !edits.is_empty() && (context.place == Place::Opaque || is_cursor() || values::is_binary(text)) {
             return self.scanner.handed_edits(text);
@@ -229,6 +234,13 @@ impl<'r, 'j> Document<'r, 'j> {
             Edit { span, replacement, ..edit }.shifted(start)
         }));
     }
+}
+
+/// Descriptions show how to pass a secret, as in `Authorization: Bearer abc`.
+fn is_example(text: &str, edit: &Edit<'_>) -> bool {
+    let is_named_only = is_among(edit.kind, "password secret token key authorization cookie");
+    let is_in_url = cut(text, edit.span.end).1.starts_with('@');
+    is_named_only && !is_in_url && !text.get(edit.span.clone()).is_some_and(values::looks_generated)
 }
 
 fn names_columns(key: &str) -> bool {

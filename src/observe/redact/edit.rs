@@ -9,6 +9,13 @@ use serde::Serialize;
 use crate::observe::REDACTED;
 use crate::observe::span::{cut, leading, span_of};
 
+/// What a rule read at one place in a text, and the part of it that is secret.
+pub struct Reading<'t> {
+    pub value: &'t str,
+    pub secret: Option<&'t str>,
+    pub kind: &'static str,
+}
+
 pub struct Edit<'r> {
     pub span: Range<usize>,
     pub kind: &'r str,
@@ -38,7 +45,7 @@ pub fn is_kind_byte(byte: u8) -> bool {
 /// Where the placeholders of either form lie in `text`, in order.
 pub fn placeholders(text: &str) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
-    for (start, _) in text.match_indices(REDACTED) {
+    for start in memchr::memmem::find_iter(text.as_bytes(), REDACTED) {
         if spans.last().is_none_or(|last| last.end <= start) {
             let (before, after) = (cut(text, start).0, cut(text, start + REDACTED.len()).1);
             let rest = leading(after.strip_prefix(':').unwrap_or(after), is_kind_byte).1;

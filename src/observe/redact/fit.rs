@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::edit::plain_placeholder;
 use crate::observe::REDACTED;
+use crate::observe::span::cut;
 use crate::observe::walk::Level;
 
 /// The keywords that judge a string or a number by itself.
@@ -25,6 +26,7 @@ const KEYWORDS: [&str; 11] = [
 ];
 /// How many subschemas are followed for one value. References may form a cycle.
 const MAX_SUBSCHEMAS: usize = 64;
+const MAX_DEPTH: usize = 64;
 const MAX_PADDING: u64 = 4096;
 
 pub struct Fitter<'s> {
@@ -47,6 +49,9 @@ impl<'s> Fitter<'s> {
         kind: &str,
         values: impl FnOnce() -> (Value, Value),
     ) -> Option<Value> {
+        if path.len() > MAX_DEPTH {
+            return None;
+        }
         let (last, above) = path.split_last().map_or((None, path), |(last, above)| (Some(last), above));
         let parents =
             above.iter().fold(self.expand(vec![self.root]), |schemas, level| self.descend(&schemas, level));
@@ -55,7 +60,7 @@ impl<'s> Fitter<'s> {
         if schemas.is_empty() {
             return None;
         }
-        let (original, mut masked) = values();
+        let (original, masked) = values();
         schemas.retain(|schema| self.accepts(schema, &original));
         // A value that the schema itself lists is public.
         if schemas.iter().any(|schema| schema.get("enum").or(schema.get("const")).is_some()) {
@@ -67,8 +72,8 @@ impl<'s> Fitter<'s> {
         let mut candidates = stand_ins(&original, kind, &schemas);
         if is_unique {
             self.serial += 1;
-            masked = Value::from(format!("{}-{}", masked.as_str().unwrap_or_default(), self.serial));
             candidates.insert(0, masked);
+            candidates.iter_mut().for_each(|value| number(value, self.serial));
         }
         candidates.into_iter().find(|value| schemas.iter().all(|schema| self.accepts(schema, value)))
     }
@@ -150,6 +155,18 @@ fn stand_ins(original: &Value, kind: &str, schemas: &[&Value]) -> Vec<Value> {
     texts.into_iter().map(Value::from).collect()
 }
 
+/// Makes a stand-in differ from the others in a list of unique items.
+fn number(value: &mut Value, serial: usize) {
+    let digits = serial.to_string();
+    match value {
+        Value::String(text) if text.contains(REDACTED) => text.push_str(&digits),
+        Value::String(text) => {
+            *text = format!("{}{digits}", cut(text, text.len().saturating_sub(digits.len())).0)
+        }
+        _ => *value = Value::from(value.as_i64().unwrap_or(0).saturating_add_unsigned(serial as u64)),
+    }
+}
+
 /// `text` with each lower-case letter, capital and digit after the first `keep` replaced by its `fill`.
 fn blanked(text: &str, keep: usize, [lower, upper, digit]: [char; 3]) -> String {
     let blank = |(at, c): (usize, char)| match c {
@@ -166,7 +183,7 @@ fn blanked(text: &str, keep: usize, [lower, upper, digit]: [char; 3]) -> String 
 fn public_start(text: &str, pattern: &str) -> usize {
     let literal = pattern.trim_start_matches('^').chars().filter(|&c| c != '\\');
     let spelled = text.chars().zip(literal).take_while(|(a, b)| a == b).count();
-    let is_spelled = |word: &&str| word.len() > 2 && pattern.contains(word.trim_end_matches(['_', '-']));
+    let is_spelled = |word: &&str| word.len() > 1 && pattern.contains(word.trim_end_matches(['_', '-']));
     let words = text.split_inclusive(['_', '-']).take(3).take_while(is_spelled);
     spelled.max(words.map(|word| word.chars().count()).sum())
 }

@@ -86,13 +86,14 @@ impl Handed {
 
 /// Among credentials a name such as `--key` says more than it does in data.
 fn by_name<'v>(name: &str, value: &'v str) -> Option<&'v str> {
-    let is_key = || words(name).last().is_some_and(|last| is_among(last, "key pat auth sig signature"));
-    let secrecy = match Names::default().secrecy(name) {
-        Some(Secrecy { kind: "token", bar: Bar::Opaque }) if value.len() >= DISTINCT_LENGTH => Bar::Any,
-        Some(Secrecy { bar: Bar::Generated, .. }) | None if is_key() => Bar::Opaque,
+    let is_key = || words(name).last().is_some_and(|last| is_among(last, "key token pat auth sig signature"));
+    let bar = match Names::default().secrecy(name) {
+        Some(Secrecy { bar: Bar::Generated, .. }) | None if is_key() && value.len() >= DISTINCT_LENGTH => {
+            Bar::Opaque
+        }
         secrecy => secrecy?.bar,
     };
-    Secrecy { kind: KIND, bar: secrecy }.secret_in(value)
+    Secrecy { kind: KIND, bar }.secret_in(value)
 }
 
 /// The forms in which a server may repeat `secret`, less those that ordinary data would hold too.

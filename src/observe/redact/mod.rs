@@ -8,6 +8,7 @@ mod document;
 mod edit;
 mod fit;
 mod handed;
+mod literal;
 mod names;
 mod personal;
 mod place;

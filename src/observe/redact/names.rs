@@ -4,6 +4,7 @@ use super::values::{is_location, is_stand_in, looks_generated, looks_opaque};
 use super::{personal, triggers};
 use crate::catalog::words;
 use crate::config::Redaction;
+use crate::observe::REDACTED;
 use crate::observe::span::{cut, is_among};
 
 /// Every name of a secret holds one of these.
@@ -32,6 +33,9 @@ const PAGING: &str = "page paging pagination next prev previous continuation con
     scroll start starting after before progress idempotency skip marker forward backward";
 const TOKEN_KINDS: &str = "access refresh auth authentication authorization oauth bearer api id session bot \
     private secret security personal";
+/// What a token is where it belongs to a parser, a language model or a design system.
+const OPEN_TOKEN_KINDS: &str =
+    "eos bos pad unk sep cls mask stop end last first current unexpected color design theme";
 const KEY_KINDS: &str = "api secret private priv signing encryption master auth hmac";
 const LIKELY_KEY_KINDS: &str = "access account app application client license licence shared subscription service \
     role admin ssh tls deploy session consumer crypto aes jwt webhook";
@@ -43,6 +47,8 @@ const SCHEMES: &str = "bearer basic token digest negotiate ntlm apikey bot oauth
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bar {
     Any,
+    /// Under a plural such as `api_keys`, a small number counts them.
+    NoCount,
     Opaque,
     Generated,
     /// An `Authorization` header, whose scheme stays.
@@ -65,11 +71,12 @@ impl Secrecy {
         let secret = after_scheme.unwrap_or(value);
         let clears_bar = match self.bar {
             Bar::Any => !is_caption(secret),
+            Bar::NoCount => secret.parse::<u16>().is_err() && !is_caption(secret),
             Bar::Header if after_scheme.is_some() => {
-                secret.contains('=') || !(secret.contains(' ') || is_caption(secret))
+                secret.contains('=') || !(secret.contains(' ') || is_among(secret, "token jwt"))
             }
-            Bar::Opaque | Bar::Header => looks_opaque(secret) && !secret.starts_with('/'),
-            Bar::Generated => looks_generated(secret) && !secret.starts_with(['/', '{']),
+            Bar::Opaque | Bar::Header => looks_opaque(secret),
+            Bar::Generated => looks_generated(secret) && !secret.starts_with('{'),
             Bar::Cookie => secret
                 .split_once('=')
                 .is_some_and(|(name, _)| !name.is_empty() && name.bytes().all(is_name_byte)),
@@ -86,13 +93,11 @@ pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
-/// Words about a secret, as in a form's labels and errors or a variable's name: `Enter your password`.
+/// Words about a secret, as in a form's labels and errors: `Enter your password`.
 fn is_caption(value: &str) -> bool {
-    let is_about_secret = |word: &String| is_among(word, "password passwords passphrase token key secret");
-    let is_wording = value.contains(' ')
-        || value == "Password"
-        || value.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'_'));
-    is_wording && value.len() < 256 && words(value).iter().any(is_about_secret)
+    let is_about_secret = |word: &str| is_among(word, "password passwords passphrase token key");
+    let is_wording = value == "Password" || (value.contains(' ') && value.starts_with(char::is_uppercase));
+    is_wording && value.split(|c: char| !c.is_alphanumeric()).any(is_about_secret)
 }
 
 #[derive(Clone, Copy)]
@@ -116,7 +121,7 @@ impl Names {
     }
 
     pub fn role(&self, name: &str) -> Role {
-        if name.len() > 128 {
+        if name.len() > 128 || name.contains(REDACTED) {
             return Role::Plain;
         }
         if self.exempt.iter().any(|exempt| letters(exempt).eq(letters(name))) {
@@ -175,11 +180,11 @@ fn role_of_words(name: &str) -> Role {
     let is_variable = !name.contains(char::is_lowercase);
     let (kind, bar) = match (qualifier("token"), qualifier("key")) {
         (Some(kind), _) if is_among(kind, TOKEN_KINDS) => ("token", Bar::Any),
-        (Some(kind), _)
-            if before.iter().chain([&kind]).any(|word| is_among(word, PAGING)) || kind == "nextpage" =>
-        {
+        (Some(kind), _) if is_among(kind, PAGING) || kind == "nextpage" => return Role::Cursor,
+        (Some(_), _) if !is_variable && before.iter().any(|word| is_among(word, PAGING)) => {
             return Role::Cursor;
         }
+        (Some(kind), _) if is_among(kind, OPEN_TOKEN_KINDS) => return Role::Plain,
         (Some(_), _) => ("token", if singular == last { Bar::Opaque } else { Bar::Generated }),
         (_, Some("access")) if before.contains(&"secret") => ("key", Bar::Any),
         (_, Some(kind)) if is_among(kind, KEY_KINDS) => ("key", Bar::Any),
@@ -207,5 +212,5 @@ fn role_of_words(name: &str) -> Role {
             _ => return Role::Plain,
         },
     };
-    Role::Secret(Secrecy { kind, bar })
+    Role::Secret(Secrecy { kind, bar: if bar == Bar::Any && singular != last { Bar::NoCount } else { bar } })
 }

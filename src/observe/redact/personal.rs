@@ -21,7 +21,7 @@ const FORMS: [Form; 5] = [
 static COMPILED: LazyLock<[Option<Regex>; FORMS.len()]> =
     LazyLock::new(|| FORMS.map(|(_, pattern, _)| RegexBuilder::new(pattern).unicode(false).build().ok()));
 
-pub fn find<'t>(text: &'t str, mut visit: impl FnMut(&'t str, &'static str)) {
+pub fn find<'r>(text: &str, mut visit: impl FnMut(&str, &'r str)) {
     for ((kind, _, is_valid), regex) in FORMS.iter().zip(COMPILED.iter()) {
         let matches = regex.iter().flat_map(|regex| regex.find_iter(text.as_bytes()));
         for found in matches.filter_map(|found| text.get(found.range())) {

@@ -1,20 +1,19 @@
 //! Finds the secrets in a text.
 
-use super::assignment::{self, Assignment};
+use std::ops::Range;
+
+use super::assignment;
 use super::document::{Context, Document};
-use super::edit::{self, Edit};
+use super::edit::{self, Edit, Reading};
 use super::handed::{self, Handed};
 use super::names::{Role, holds_value};
 use super::place::Place;
 use super::triggers::{self, Trigger};
 use super::{Rules, personal, private_key, shapes, url};
-use crate::observe::MAX_NESTING;
 use crate::observe::embedded::json_in;
 use crate::observe::span::{cut, span_of};
 use crate::observe::table::{self, Part};
-
-/// A value that was no secret is searched for further names only up to this length, which keeps the scan linear.
-const MAX_REREAD: usize = 256;
+use crate::observe::{MAX_NESTING, MAX_REREADS};
 
 #[derive(Clone, Copy)]
 pub struct Scanner<'r> {
@@ -41,7 +40,8 @@ impl<'r> Scanner<'r> {
         let is_all_json = documents.first().is_some_and(|json| json.len() == text.trim().len());
         let mut edits = if is_all_json { Vec::new() } else { self.plain_edits(text) };
         let spans: Vec<_> = documents.iter().map(|json| span_of(text, json)).collect();
-        edits.retain(|edit| !edit::overlaps(&spans, &(edit.span.start..edit.span.start + 1)));
+        // An empty span overlaps only what lies on both sides of it, so an edit that holds JSON whole stays.
+        edits.retain(|edit| !edit::overlaps(&spans, &(edit.span.start..edit.span.start)));
         for (json, span) in documents.into_iter().zip(spans) {
             let found = Document::new(self, json, nesting + 1).edits(Context::at(Place::Data));
             edits.extend(found.into_iter().map(|edit| edit.shifted(span.start)));
@@ -61,12 +61,13 @@ impl<'r> Scanner<'r> {
     fn plain_edits(self, text: &str) -> Vec<Edit<'r>> {
         let mut edits = Vec::new();
         let mut mask = |secret: &str, kind: &'r str| edits.push(Edit::masking(text, secret, kind));
-        let has_names = self.follow_triggers(text, &mut mask);
+        let placeholders = edit::placeholders(text);
+        let has_names = self.follow_triggers(text, &placeholders, &mut mask);
         if has_names || self.rules.personal_data {
             self.read_tables(text, &mut mask);
         }
         if self.rules.personal_data {
-            personal::find(text, |found, kind| mask(found, kind));
+            personal::find(text, &mut mask);
         }
         for (kind, regex) in &self.rules.patterns {
             regex
@@ -76,10 +77,8 @@ impl<'r> Scanner<'r> {
         }
         edits.retain(|edit| !self.is_spared(cut(text, edit.span.start).0));
         edits.extend(self.handed_edits(text));
-        if !edits.is_empty() {
-            let placeholders = edit::placeholders(text);
-            edits.retain(|edit| !edit::overlaps(&placeholders, &edit.span));
-        }
+
+        edits.retain(|edit| !edit::overlaps(&placeholders, &edit.span));
         edits
     }
 
@@ -89,36 +88,32 @@ impl<'r> Scanner<'r> {
     }
 
     /// Runs the rule of each trigger, and says whether one was a part of a name.
-    fn follow_triggers(self, text: &str, mask: &mut impl FnMut(&str, &'r str)) -> bool {
-        // Where the last token and the last assignment that were read end.
-        let (mut token_end, mut assignment_end) = (0, 0);
+    fn follow_triggers(
+        self,
+        text: &str,
+        placeholders: &[Range<usize>],
+        mask: &mut impl FnMut(&str, &'r str),
+    ) -> bool {
+        let (mut tokens, mut assignments) = (Progress::through(text), Progress::through(text));
+        let password = |secret| (secret, "password");
         for (trigger, literal) in triggers::find(text) {
-            let start = span_of(text, literal).start;
+            let span = span_of(text, literal);
             let secret = match trigger {
-                Trigger::Shape(index) if start >= token_end => {
-                    let Some(token) = shapes::token_at(text, literal, index) else { continue };
-                    let is_real = shapes::is_real(token, literal);
-                    token_end = if is_real || token.len() > MAX_REREAD {
-                        span_of(text, token).end
-                    } else {
-                        token_end
-                    };
-                    shapes::SHAPES.get(index).filter(|_| is_real).map(|shape| (token, shape.kind))
+                _ if edit::overlaps(placeholders, &span) => None,
+                Trigger::Shape(index) if span.start >= tokens.end => {
+                    tokens.past(shapes::token_at(text, literal, index))
                 }
-                Trigger::Name | Trigger::Bearer if start >= assignment_end => {
+                Trigger::Bearer if span.start >= assignments.end => {
+                    assignments.past(assignment::bearer(text, literal))
+                }
+                Trigger::Name if span.start >= assignments.end => {
                     let name = assignment::name_around(text, literal);
-                    let found = match trigger {
-                        Trigger::Bearer => Some(assignment::bearer(text, literal)),
-                        _ => assignment::to(text, name, &self.rules.names),
-                    };
-                    let is_read =
-                        |found: &&Assignment<'_>| found.secret.is_some() || found.value.len() > MAX_REREAD;
-                    assignment_end =
-                        span_of(text, found.as_ref().filter(is_read).map_or(name, |found| found.value)).end;
-                    found.and_then(|found| found.secret)
+                    assignments.end = span_of(text, name).end;
+                    assignments.past(assignment::to(text, name, &self.rules.names))
                 }
-                Trigger::Url => url::password_at(text, literal).map(|secret| (secret, "password")),
-                Trigger::Dsn => url::dsn_password_at(text, literal).map(|secret| (secret, "password")),
+                Trigger::Url => url::password_at(text, literal).map(password),
+                Trigger::Dsn => url::dsn_password_at(text, literal).map(password),
+                Trigger::Curl => url::curl_password_at(text, literal).map(password),
                 Trigger::PrivateKey => private_key::block_at(text, literal).map(|key| (key, "private_key")),
                 _ => None,
             };
@@ -126,7 +121,7 @@ impl<'r> Scanner<'r> {
                 mask(secret, kind);
             }
         }
-        assignment_end > 0
+        assignments.end > 0
     }
 
     fn read_tables(self, text: &str, mask: &mut impl FnMut(&str, &'r str)) {
@@ -139,5 +134,27 @@ impl<'r> Scanner<'r> {
                 mask(secret, kind);
             }
         });
+    }
+}
+
+/// How far one kind of rule has settled a text.
+struct Progress<'t> {
+    text: &'t str,
+    end: usize,
+    rereads_left: usize,
+}
+
+impl<'t> Progress<'t> {
+    fn through(text: &'t str) -> Self {
+        Self { text, end: 0, rereads_left: text.len().saturating_mul(MAX_REREADS) }
+    }
+
+    fn past(&mut self, reading: Option<Reading<'t>>) -> Option<(&'t str, &'static str)> {
+        let Reading { value, secret, kind } = reading?;
+        self.rereads_left = self.rereads_left.saturating_sub(value.len());
+        if secret.is_some() || self.rereads_left == 0 {
+            self.end = span_of(self.text, value).end;
+        }
+        Some((secret?, kind))
     }
 }

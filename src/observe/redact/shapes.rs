@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::edit::Reading;
 use super::values::{is_filler, looks_generated};
-use crate::observe::span::{around, cut};
+use crate::observe::span::around;
 
 pub struct Shape {
-    pub kind: &'static str,
+    kind: &'static str,
     /// Separated by spaces.
     pub prefixes: &'static str,
     /// What follows a prefix. If it has a group, that alone is the secret.
@@ -66,7 +67,7 @@ pub const SHAPES: &[Shape] = &[
 static COMPILED: [OnceLock<Option<Regex>>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
 
 /// The token that starts with `prefix`, a slice of `text`, if it has the format at `index`.
-pub fn token_at<'t>(text: &'t str, prefix: &str, index: usize) -> Option<&'t str> {
+pub fn token_at<'t>(text: &'t str, prefix: &str, index: usize) -> Option<Reading<'t>> {
     let shape = SHAPES.get(index)?;
     let (before, after) = around(text, prefix);
     if !shape.prefixes.split(' ').any(|known| known == prefix) || !starts_token(before, prefix) {
@@ -74,15 +75,17 @@ pub fn token_at<'t>(text: &'t str, prefix: &str, index: usize) -> Option<&'t str
     }
     let compile = || RegexBuilder::new(&format!("^(?:{})", shape.rest)).unicode(false).build().ok();
     let regex = COMPILED.get(index)?.get_or_init(compile).as_ref()?;
-    if regex.captures_len() > 1 {
-        return after.get(regex.captures(after.as_bytes())?.get(1)?.range());
-    }
-    let end = text.len() - after.len() + regex.find(after.as_bytes())?.end();
-    Some(cut(text, end).0.get(before.len()..)?.trim_start_matches(':'))
+    let value = if regex.captures_len() > 1 {
+        after.get(regex.captures(after.as_bytes())?.get(1)?.range())?
+    } else {
+        let end = text.len() - after.len() + regex.find(after.as_bytes())?.end();
+        text.get(before.len()..end)?.trim_start_matches(':')
+    };
+    Some(Reading { value, secret: is_real(value, prefix).then_some(value), kind: shape.kind })
 }
 
 /// Whether a token is more than an example or a name. A short prefix also starts ordinary words.
-pub fn is_real(token: &str, prefix: &str) -> bool {
+fn is_real(token: &str, prefix: &str) -> bool {
     let has_digit_and_case = || {
         [u8::is_ascii_digit, u8::is_ascii_uppercase].iter().all(|class| token.as_bytes().iter().any(class))
     };

@@ -17,12 +17,14 @@ pub enum Trigger {
     Url,
     /// The middle of a data source name such as `user:password@tcp(host)`.
     Dsn,
+    Curl,
     PrivateKey,
     /// A JSON escape, which may hide any of the others.
     Escape,
 }
 
-const OTHERS: [(&str, Trigger); 6] = [
+const OTHERS: [(&str, Trigger); 7] = [
+    ("curl ", Trigger::Curl),
     ("bearer ", Trigger::Bearer),
     ("://", Trigger::Url),
     ("@tcp(", Trigger::Dsn),

@@ -18,15 +18,21 @@ pub fn password_at<'t>(text: &'t str, separator: &str) -> Option<&'t str> {
     if !port.is_empty() && after_port.starts_with(['/', '?', '#', ',', '\'', ')', ';']) {
         return None;
     }
-    // People leave `/` and `@` in a password unescaped, so it runs to the last `@` before the host.
-    let first_at = after_colon.find('@')?;
-    let authority = leading(cut(after_colon, first_at).1, |byte| !b"/?,;'".contains(&byte)).0;
-    let password = cut(after_colon, first_at + authority.rfind('@')?).0;
+    let password = cut(after_colon, password_length(after_colon)?).0;
     if password.is_empty() || password == "x-oauth-basic" {
         return Some(user).filter(|user| is_token(user));
     }
     let is_example = is_among(user, "user username") && is_among(password, "password pass");
     (!is_example && !is_stand_in(password)).then_some(password)
+}
+
+/// People leave `/` and `@` in a password unescaped, so it runs to the last `@` before the host.
+fn password_length(text: &str) -> Option<usize> {
+    let first = text.find('@')?;
+    let rest = leading(cut(text, first).1, |byte| !b"?=,;'".contains(&byte)).0;
+    let authority = leading(rest, |byte| byte != b'/').0;
+    let is_host = authority.rsplit('@').next().is_some_and(|host| host.contains(['.', ':']));
+    Some(first + if is_host { authority } else { rest }.rfind('@')?)
 }
 
 fn is_token(user: &str) -> bool {
@@ -38,6 +44,15 @@ pub fn dsn_password_at<'t>(text: &'t str, marker: &str) -> Option<&'t str> {
     let user_info = trailing(around(text, marker).0, 256, |byte| byte > b' ' && !b"\"'`(".contains(&byte)).1;
     let user_info = user_info.rsplit_once("://").map_or(user_info, |(_, own)| own);
     user_info.split_once(':').map(|(_, password)| password).filter(|password| !is_stand_in(password))
+}
+
+/// The password in `-u user:password`, among the arguments of `command`.
+pub fn curl_password_at<'t>(text: &'t str, command: &str) -> Option<&'t str> {
+    let line = cut(around(text, command.trim_end()).1, 512).0;
+    let line = line.split_once("curl ").map_or(line, |(own, _)| own);
+    let (_, user_info) = line.split_once(" -u ").or_else(|| line.split_once(" --user "))?;
+    let (_, password) = leading(user_info, |byte| byte > b' ').0.trim_matches(['"', '\'']).split_once(':')?;
+    Some(password).filter(|password| !is_stand_in(password))
 }
 
 /// Whether all of `text` is a URI or an e-mail address, as far as a client's format check could tell.

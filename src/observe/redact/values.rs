@@ -6,7 +6,7 @@ use crate::observe::span::{is_among, leading};
 /// Types, absences and states: what stands under a secret's name in a schema, a form or a status report.
 const NON_VALUES: &str = "null none nil undefined true false yes no on off n/a empty unset set missing required \
     optional hidden masked redacted filtered enabled disabled invalid expired unknown string str text varchar char \
-    nvarchar bytea blob bytes int integer number bool boolean any object read write include omit same-origin";
+    nvarchar bytea blob bytes int integer u8 u16 u32 u64 i32 i64 bytes32 number bool boolean any object read write include omit same-origin";
 
 pub fn is_base64_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
@@ -42,42 +42,49 @@ fn is_symbol_soup(value: &str) -> bool {
 fn is_variable(value: &str) -> bool {
     let brackets =
         [("${", "}"), ("$(", ")"), ("{{", "}}"), ("#{", "}"), ("%(", ")s"), ("<", ">"), ("%", "%")];
-    let is_name = |name: &str| {
-        name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte))
-            || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
-    };
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
+    let is_shell_name =
+        |name: &str| !name.contains(|c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_');
     brackets.iter().any(|(open, close)| value.starts_with(open) && value.ends_with(close))
-        || value.strip_prefix('$').is_some_and(is_name)
+        || value.strip_prefix('$').is_some_and(|name| {
+            is_shell_name(name)
+                || (is_name(name) && !name.contains(char::is_uppercase) && speaks_of_secret(name))
+        })
         || value.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).is_some_and(is_name)
         || matches!(value, "%s" | "%v" | "%q")
+}
+
+/// Whether the last part of a name in source code says that it holds a secret.
+pub fn speaks_of_secret(name: &str) -> bool {
+    let member = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
+    ["pass", "pw", "secret", "token", "key"].iter().any(|word| member.contains(word))
 }
 
 /// Whether `value` says where something is, as a path, an address or a package's version does.
 pub fn is_location(value: &str) -> bool {
     let is_rooted = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root));
-    let is_path = is_rooted && (value.contains(['.', '_', '-']) || !looks_generated(value));
+    let is_plain = value.chars().all(|c| c.is_alphanumeric() || "/._-~ @+".contains(c));
+    let has_folders = value.matches('/').count() > 1 && value.contains(['.', '_', '-']);
+    let is_path = is_rooted && is_plain && (has_folders || !looks_generated(value));
     let is_windows_path = matches!(value.as_bytes(), [_, b':', b'\\', ..]);
     let version = value.trim_start_matches(['^', '~', '>', '=']);
-    let is_version =
-        version.contains('.') && version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_version = version.matches('.').count() > usize::from(version == value)
+        && version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let is_address =
         ["http://", "https://", "arn:", "op://", "#/"].iter().any(|start| value.starts_with(start));
     is_path || is_windows_path || is_version || is_address
 }
 
-/// Whether `value` could be a token: one word that is neither language nor a name such as `blue-500`.
+/// Whether `value` could be a token: one word that is too mixed or too long to be language.
 pub fn looks_opaque(value: &str) -> bool {
-    let is_plain = |piece: &str| {
-        piece.bytes().all(|byte| byte.is_ascii_alphabetic())
-            || (piece.len() < 5 && piece.parse::<u16>().is_ok())
-    };
-    let is_name = value.split(['-', '_', '.', '/', ':']).all(is_plain);
-    let is_wallet = value.len() == 42 && value.starts_with("0x");
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let is_mixed = value.len() >= 8 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
-    !has(u8::is_ascii_whitespace)
-        && !is_wallet
-        && (looks_generated(value) || (is_mixed && (!is_name || value.len() >= 16)))
+    let is_wallet = value.len() == 42 && value.starts_with("0x");
+    let is_mixed = value.len() >= 6 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+    let is_long = value.len() >= 12
+        && value.is_ascii()
+        && !value.contains(['.', '<', '/'])
+        && !value.ends_with("_token");
+    !has(u8::is_ascii_whitespace) && !is_wallet && (is_mixed || is_long || looks_generated(value))
 }
 
 /// Whether `value` has a stretch that a machine drew at random.

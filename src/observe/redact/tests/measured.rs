@@ -1,0 +1,100 @@
+//! Measures redaction both ways on the sets in `tests/data/redaction`. `docs/redaction.md` gives the figures.
+
+use std::ops::RangeInclusive;
+
+use regex::Regex;
+use serde_json::json;
+
+use super::{configured, redact_body};
+
+pub const PLANTED: &str = include_str!("../../../../tests/data/redaction/planted.txt");
+const ORDINARY: &str = include_str!("../../../../tests/data/redaction/ordinary.txt");
+const SEEDS: u64 = 5;
+
+pub struct Case {
+    template: String,
+    pub text: String,
+    /// The text with `«»` for each secret.
+    masked: String,
+}
+
+/// Draws the random parts of `template`, so that no token has to be spelled out in the repository.
+pub fn expand(template: &str, rng: &mut fastrand::Rng) -> String {
+    let mut parts = template.split(['‹', '›']);
+    let mut text = parts.next().unwrap().to_owned();
+    while let (Some(recipe), Some(literal)) = (parts.next(), parts.next()) {
+        let ranges: &[RangeInclusive<char>] = match recipe.chars().next() {
+            Some('d') => &['0'..='9'],
+            Some('h') => &['0'..='9', 'a'..='f'],
+            Some('u') => &['0'..='9', 'A'..='Z'],
+            Some('b') => &['0'..='9', 'A'..='Z', 'a'..='z', '+'..='+', '/'..='/'],
+            Some('w') => &['0'..='9', 'A'..='Z', 'a'..='z', '-'..='-', '_'..='_'],
+            _ => &['0'..='9', 'A'..='Z', 'a'..='z'],
+        };
+        let alphabet: Vec<char> = ranges.iter().cloned().flatten().collect();
+        let length = recipe.get(1..).map_or(0, |length| length.parse().unwrap());
+        text.extend((0..length).map(|_| alphabet[rng.usize(..alphabet.len())]));
+        text.push_str(literal);
+    }
+    text
+}
+
+pub fn cases(set: &str, seed: u64) -> Vec<Case> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let secret = Regex::new("«[^»]*»").unwrap();
+    let set = set.replace("\r\n", "\n");
+    let templates =
+        set.trim_end().split("\n=== ").skip(1).flat_map(|section| match section.split_once('\n').unwrap() {
+            ("each", lines) => lines.lines().collect(),
+            (_, text) => vec![text],
+        });
+    let case = |template: &str| {
+        let marked = expand(template, &mut rng);
+        let masked = secret.replace_all(&marked, "«»").into_owned();
+        Case { template: template.to_owned(), text: marked.replace(['«', '»'], ""), masked }
+    };
+    templates.map(case).collect()
+}
+
+/// The number of texts, and those that come out wrong for any seed in any place that servers put text.
+fn measure(set: &str) -> (usize, Vec<String>) {
+    let redactor = configured("");
+    let placeholder = Regex::new(r"\[REDACTED:\w+\]|REDACTED-[a-z-]+").unwrap();
+    let body = |text: &str| {
+        let blocks = [text.to_owned(), json!({"output": text}).to_string(), text.replace('\n', "\r\n")];
+        json!({"content": blocks.map(|text| json!({"type": "text", "text": text})), "structuredContent": {"output": text}})
+    };
+    let mut wrong = Vec::new();
+    for case in (0..SEEDS).flat_map(|seed| cases(set, seed)) {
+        let masked = redact_body(&redactor, &body(&case.text), None).to_string();
+        let (found, expected) = (placeholder.replace_all(&masked, "«»"), body(&case.masked).to_string());
+        if found != expected && !wrong.contains(&case.template) {
+            wrong.push(case.template);
+        }
+    }
+    (cases(set, 0).len(), wrong)
+}
+
+fn assert_documented(figure: String) {
+    assert!(include_str!("../../../../docs/redaction.md").contains(&figure), "the docs should say {figure}");
+}
+
+#[test]
+fn planted_secrets_are_masked_exactly() {
+    let (total, missed) = measure(PLANTED);
+    let unnamed = [
+        "password\n«sw0rdfish»\n«l3tmein»",
+        "[(1, 'ann', '«swordfish»')]",
+        "I changed it to «Winter2024» yesterday.",
+        "mysql -u root -p«swordfish» shop",
+    ];
+    assert_eq!(missed, unnamed);
+    assert_documented(format!("{} of {total}", total - missed.len()));
+}
+
+#[test]
+fn ordinary_results_pass_unchanged() {
+    let (total, changed) = measure(ORDINARY);
+    assert_eq!(changed, ["password = \"test\""]);
+    assert_documented(format!("{} of {total}", total - changed.len()));
+}
