@@ -1,39 +1,225 @@
 //! Decides whether a text is exactly one read-only SQL statement.
+//!
+//! The text is split into tokens as the engine would split it ([`lexer`]). The tokens are screened for
+//! what writes ([`screen`], [`calls`]), the kind of statement is recognized ([`form`]), and its query is
+//! parsed ([`grammar`]) and walked ([`tree`]). The screen does not rely on the parser, so a clause that
+//! the parser misreads still hides nothing.
+//!
+//! One text can have several readings: one for each dialect when none is given, and one for each server
+//! setting that moves the end of a string. One reading must be a clean read, and no other may write.
 
+mod attributes;
+mod calls;
+mod dialect;
+mod form;
+mod functions;
+mod grammar;
+mod lexer;
+mod lexicon;
+mod objection;
+mod operators;
+mod screen;
+mod simplify;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod tree;
+mod words;
+
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
+
+use self::functions::Functions;
+use self::grammar::Failure;
+use self::lexicon::Lexicon;
+pub use self::objection::{Objection, ObjectionKind};
 use crate::config::{Limits, SqlDialect};
 
-pub struct SqlGuard {}
-
-/// Why a text is not provably a read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Objection {
-    pub kind: ObjectionKind,
-    /// Names the clause, the function or the position, as a sentence without its full stop.
-    pub reason: String,
-    /// The flag or config line that would allow it, if there is one.
-    pub remedy: Option<String>,
+pub struct SqlGuard {
+    engines: Engines,
+    functions: Functions,
+    most_bytes: usize,
+    most_depth: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ObjectionKind {
-    /// It is SQL, and something in it writes or may write.
-    Writes,
-    /// It cannot be parsed, or an engine might read it differently.
-    Unreadable,
-    /// It is past `statement_bytes` or `statement_depth`.
-    TooLarge,
+/// The engines that may run a statement: one if the operator named it, else all.
+#[derive(Clone, Copy)]
+struct Engines(Option<SqlDialect>);
+
+/// One statement as one engine would see it.
+struct Reading {
+    dialect: SqlDialect,
+    tokens: Vec<TokenWithSpan>,
+}
+
+/// What the readings of one text have shown so far.
+#[derive(Default)]
+struct Findings {
+    clean: Vec<Reading>,
+    /// Readings that an engine might run, although they were not parsed.
+    unparsed: Vec<Reading>,
+    /// Where a parser saw a name with a list of columns, which looks like a call.
+    aliases: Vec<Location>,
+    /// Whether PostgreSQL could run the text at all.
+    may_be_postgres: bool,
+    /// Why the reading that got furthest was not understood.
+    failure: Option<(Location, Objection)>,
 }
 
 impl SqlGuard {
-    pub fn new(_dialect: Option<SqlDialect>, _functions: &[String], _limits: &Limits) -> Self {
-        Self {}
+    pub fn new(dialect: Option<SqlDialect>, functions: &[String], limits: &Limits) -> Self {
+        let engines = Engines(dialect);
+        Self {
+            engines,
+            functions: Functions::new(engines, functions),
+            most_bytes: limits.statement_bytes,
+            most_depth: limits.statement_depth,
+        }
     }
 
-    pub fn check(&self, _statement: &str) -> Result<(), Objection> {
-        Err(Objection {
-            kind: ObjectionKind::Unreadable,
-            reason: "SQL is not understood".into(),
-            remedy: None,
-        })
+    pub fn check(&self, statement: &str) -> Result<(), Objection> {
+        if statement.len() > self.most_bytes {
+            return Err(Objection::too_long(self.most_bytes));
+        }
+        let mut findings = Findings::default();
+        for lexicon in self.engines.each().flat_map(|dialect| Lexicon::all_for(dialect, statement)) {
+            self.read(statement, lexicon, &mut findings)
+                .map_err(|objection| self.advise(objection, lexicon, &findings))?;
+        }
+        self.conclude(findings)
     }
+
+    /// Fails only on what rules the text out whatever the other readings find.
+    fn read(&self, text: &str, lexicon: Lexicon, findings: &mut Findings) -> Result<(), Objection> {
+        let (tokens, flaw) = only_statement(lexer::split(text, lexicon)?)?;
+        let reading = Reading { dialect: lexicon.dialect, tokens };
+        let may_prove = flaw.is_none() && lexicon.is_default;
+        if let Some(flaw) = flaw {
+            findings.fail(Location::empty(), flaw);
+        }
+        if reading.tokens.is_empty() {
+            return Ok(());
+        }
+        findings.may_be_postgres |= reading.dialect == SqlDialect::Postgres;
+        let query = form::query_in(&reading.tokens, self.engines)?;
+        screen::check(&reading, self.engines, &self.functions)?;
+        match query {
+            _ if findings.has_cleared(&reading) => {}
+            None if may_prove => findings.clean.push(reading),
+            None => {}
+            Some(query) if may_prove => self.judge_query(query, reading, findings)?,
+            Some(_) => findings.unparsed.push(reading),
+        }
+        Ok(())
+    }
+
+    fn judge_query(
+        &self,
+        query: form::Query,
+        reading: Reading,
+        findings: &mut Findings,
+    ) -> Result<(), Objection> {
+        let walk = |tree: &_| tree::check(tree, self, findings.may_be_postgres);
+        let judge = |tokens| grammar::parse(tokens, reading.dialect, self.most_depth, walk);
+        let outcome = judge(query.tokens(&reading.tokens)).or_else(|failure| match failure {
+            Failure::Syntax(..) => {
+                let simpler = simplify::rewrite(&query.tokens(&reading.tokens), reading.dialect);
+                let aliases = judge(simpler.ok_or(failure)?)?;
+                // This tree is not quite the statement's own, so it cannot vouch for a writing keyword.
+                screen::check_unparsed(&reading, &[]).map_err(Failure::Objection)?;
+                Ok(aliases)
+            }
+            Failure::Objection(_) => Err(failure),
+        });
+        match outcome {
+            Ok(aliases) => {
+                findings.aliases.extend(aliases);
+                findings.aliases.sort_unstable();
+                calls::check(&reading, &self.functions, &findings.aliases)?;
+                findings.clean.push(reading);
+            }
+            Err(Failure::Syntax(at, objection)) => {
+                findings.fail(at, objection);
+                findings.unparsed.push(reading);
+            }
+            Err(Failure::Objection(objection)) => return Err(objection),
+        }
+        Ok(())
+    }
+
+    fn conclude(&self, findings: Findings) -> Result<(), Objection> {
+        let Some(clean) = findings.clean.first() else {
+            let objection = findings.failure.map_or_else(Objection::empty, |(_, objection)| objection);
+            return Err(self.engines.suggest_dialect(objection));
+        };
+        for reading in findings.unparsed.iter().filter(|reading| !findings.has_cleared(reading)) {
+            screen::check_unparsed(reading, &clean.tokens)
+                .and_then(|()| calls::check(reading, &self.functions, &findings.aliases))
+                .map_err(|objection| self.engines.suggest_dialect(objection.in_another_reading()))?;
+        }
+        Ok(())
+    }
+
+    /// Says so when an objection holds for some engines only.
+    fn advise(&self, objection: Objection, lexicon: Lexicon, findings: &Findings) -> Objection {
+        match objection.kind {
+            ObjectionKind::TooLarge => objection,
+            _ if findings.clean.is_empty() && lexicon.is_default => objection,
+            _ => self.engines.suggest_dialect(objection.in_another_reading()),
+        }
+    }
+}
+
+impl Engines {
+    /// PostgreSQL comes first: its grammar is the likeliest to fit, and equal readings are parsed once.
+    fn each(self) -> impl Iterator<Item = SqlDialect> {
+        use SqlDialect::*;
+        [Postgres, Mysql, Sqlite, Duckdb, Mssql, Snowflake, Bigquery, Clickhouse]
+            .into_iter()
+            .filter(move |dialect| self.may_be(*dialect))
+    }
+
+    fn may_be(self, dialect: SqlDialect) -> bool {
+        self.0.is_none_or(|known| known == dialect)
+    }
+
+    fn is(self, dialect: SqlDialect) -> bool {
+        self.0 == Some(dialect)
+    }
+
+    fn suggest_dialect(self, mut objection: Objection) -> Objection {
+        if self.0.is_none() {
+            objection.remedy.get_or_insert_with(|| "--sql-dialect NAME".into());
+        }
+        objection
+    }
+}
+
+impl Findings {
+    fn has_cleared(&self, reading: &Reading) -> bool {
+        self.clean.iter().any(|clean| clean.tokens == reading.tokens)
+    }
+
+    fn fail(&mut self, at: Location, objection: Objection) {
+        if self.failure.as_ref().is_none_or(|(furthest, _)| at > *furthest) {
+            self.failure = Some((at, objection));
+        }
+    }
+}
+
+/// The one statement that the engine could run, which may be empty, and the flaw in any other part.
+fn only_statement(split: lexer::Split) -> Result<(Vec<TokenWithSpan>, Option<Objection>), Objection> {
+    let lexer::Split { mut tokens, mut flaw } = split;
+    let (mut found, mut start) = (0..0, 0);
+    for part in tokens.split(|token| token.token == Token::SemiColon) {
+        match (part.first(), lexer::rejection(part)) {
+            (None, _) => {}
+            (_, Some(rejection)) => flaw = flaw.or(Some(rejection)),
+            (Some(_), None) if found.is_empty() => found = start..start + part.len(),
+            (Some(first), None) => return Err(Objection::second_statement(first)),
+        }
+        start += part.len() + 1;
+    }
+    tokens.truncate(found.end);
+    tokens.drain(..found.start);
+    Ok((tokens, flaw))
 }

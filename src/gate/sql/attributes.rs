@@ -1,0 +1,78 @@
+//! PostgreSQL's calls without parentheses: `(x).f` means `f(x)` unless `x` has a field `f`.
+
+use std::collections::{HashMap, HashSet};
+
+use sqlparser::ast::{Ident, TableAlias};
+
+use super::Objection;
+use super::functions::{self, Functions};
+use super::objection::excerpt;
+use super::tokens::{Place, fits, name};
+use super::words::Words;
+use crate::config::SqlDialect::Postgres;
+
+/// The fields of the rows that built-in functions return.
+static FIELDS: Words = Words::new(include_str!("lists/fields.txt"));
+
+/// Functions that are called without parentheses, also in FROM.
+static BARE_FUNCTIONS: Words = Words::new(
+    "current_catalog current_date current_role current_schema current_time current_timestamp current_user
+     localtime localtimestamp session_user system_user user",
+);
+
+/// The dot at `place`, if it selects from a bracketed value or a parameter.
+pub fn check_selection(place: Place, functions: &Functions) -> Result<(), Objection> {
+    match place.after.first().filter(|next| fits(next, "<name>")).and_then(name) {
+        // With parentheses it is an ordinary call, and checked as one.
+        Some(field) if place.follows(")|]|<literal>") && !place.precedes("<name> (") => {
+            check_field(field, functions).map_err(|objection| objection.at(place.token.span.start))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_field(field: &str, functions: &Functions) -> Result<(), Objection> {
+    if FIELDS.contains(field) || functions.allows_name(field) {
+        return Ok(());
+    }
+    let field = excerpt(field);
+    let reason = format!("PostgreSQL reads .{field} as a call of the function {field} unless it is a field");
+    Err(Objection::writes(reason).unless_listed(&field))
+}
+
+/// The functions in FROM, whose alias may stand for a single value, and what is selected from any alias.
+#[derive(Default)]
+pub struct Aliases {
+    /// Each alias's declared columns.
+    of_functions: HashMap<String, HashSet<String>>,
+    selections: Vec<(String, Ident)>,
+}
+
+impl Aliases {
+    pub fn note_source(&mut self, name: &str, is_call: bool, alias: Option<&TableAlias>, functions: &Functions) {
+        let is_function = match is_call {
+            true => functions::has(Postgres, name) || functions.is_configured(name),
+            false => BARE_FUNCTIONS.contains(name),
+        };
+        if !is_function {
+            return;
+        }
+        let own = alias.map_or(name, |alias| &alias.name.value).to_ascii_lowercase();
+        let declared = alias.iter().flat_map(|alias| &alias.columns);
+        let columns = declared.map(|column| column.name.value.to_ascii_lowercase()).chain([own.clone()]);
+        self.of_functions.entry(own.clone()).or_default().extend(columns);
+    }
+
+    pub fn note_selection(&mut self, alias: &Ident, field: &Ident) {
+        self.selections.push((alias.value.to_ascii_lowercase(), field.clone()));
+    }
+
+    pub fn check(&self, functions: &Functions) -> Result<(), Objection> {
+        self.selections.iter().try_for_each(|(alias, field)| match self.of_functions.get(alias) {
+            Some(columns) if !columns.contains(&field.value.to_ascii_lowercase()) => {
+                check_field(&field.value, functions).map_err(|objection| objection.at(field.span.start))
+            }
+            _ => Ok(()),
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! Takes every name before a parenthesis for a call, unless it is shown to be something else.
+
+use sqlparser::tokenizer::{Location, Token};
+
+use super::functions::{Functions, Part, dotted};
+use super::tokens::{Place, Tokens, bare, fits, name, places};
+use super::words::Words;
+use super::{Objection, Reading};
+use crate::config::SqlDialect::{self, Mssql};
+
+/// Keywords and types. Where one of them names a function, the tree shows it as a call.
+static SYNTAX: Words = Words::new(include_str!("lists/syntax.txt"));
+
+/// `aliases` is sorted.
+pub fn check(reading: &Reading, functions: &Functions, aliases: &[Location]) -> Result<(), Objection> {
+    let opens = |place: &Place| place.after.first().is_some_and(|next| next.token == Token::LParen);
+    for place in places(&reading.tokens).filter(opens) {
+        let Some(text) = name(place.token) else { continue };
+        let path = path(place.before, Part { text, is_quoted: bare(place.token).is_none() });
+        let at = place.token.span.start;
+        if !(is_syntax(place, reading.dialect) || functions.allows(&path) || aliases.binary_search(&at).is_ok()) {
+            return Err(Objection::unknown_function(&dotted(&path)).at(at));
+        }
+    }
+    Ok(())
+}
+
+/// The dotted name that ends in `last`. After anything but a name, a dot begins a method call.
+fn path<'a>(mut before: &'a Tokens, last: Part<'a>) -> Vec<Part<'a>> {
+    let mut path = vec![last];
+    while let [rest @ .., part, dot] = before
+        && dot.token == Token::Period
+    {
+        path.push(match &part.token {
+            Token::Word(word) => Part { text: &word.value, is_quoted: word.quote_style.is_some() },
+            Token::Period => Part { text: "", is_quoted: true },
+            _ => break,
+        });
+        before = rest;
+    }
+    path.reverse();
+    path
+}
+
+fn is_syntax(place: Place, dialect: SqlDialect) -> bool {
+    // In SQL Server `::` calls a type's method, and a table's hint needs no WITH.
+    let is_type = place.follows(if dialect == Mssql { "AS" } else { "AS|::" });
+    is_type
+        || (dialect == Mssql && place.precedes("( NOLOCK )"))
+        || (fits(place.token, "OPERATOR") && place.precedes("( pg_catalog ."))
+        || (!place.follows(".") && bare(place.token).is_some_and(|word| SYNTAX.contains(word)))
+}

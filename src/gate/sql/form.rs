@@ -1,0 +1,169 @@
+//! The kinds of statement that read, and the query inside each.
+
+use sqlparser::tokenizer::{Span, Token, TokenWithSpan};
+
+use super::objection::excerpt;
+use super::tokens::{Tokens, bare, fits, name, places, skip};
+use super::words::{STATEMENTS, Words};
+use super::{Engines, Objection};
+use crate::config::SqlDialect::*;
+
+static SHOW_SUBJECTS: Words = Words::new(include_str!("lists/show.txt"));
+/// A name alone reports a value. With `()` after it, it does so for an argument too.
+static PRAGMAS: Words = Words::new(include_str!("lists/pragmas.txt"));
+
+const QUERY_START: &str = "SELECT|WITH|VALUES|FROM|PIVOT|UNPIVOT|(";
+const EXPLAIN_OPTIONS: &[&str] = &[
+    "QUERY PLAN|TREE",
+    "USING TEXT|JSON|TABULAR",
+    "<name> = <name>|<literal> ,?",
+    "ANALYZE|ANALYSE|VERBOSE|EXTENDED|PARTITIONS|AST|SYNTAX|PLAN|PIPELINE|ESTIMATE",
+];
+
+/// The end of a statement, and the words that make a whole query of it.
+#[derive(Clone, Copy)]
+pub struct Query {
+    opening: &'static [&'static str],
+    length: usize,
+}
+
+impl Query {
+    fn of(opening: &'static [&'static str], rest: &Tokens) -> Option<Self> {
+        Some(Self { opening, length: rest.len() })
+    }
+
+    fn over(source: &Tokens) -> Option<Self> {
+        Self::of(&["SELECT", "NULL", "FROM"], source)
+    }
+
+    pub fn tokens(self, statement: &Tokens) -> Vec<TokenWithSpan> {
+        let span = statement.first().map_or(Span::empty(), |first| first.span);
+        let opening = self.opening.iter().map(|word| TokenWithSpan::new(Token::make_keyword(word), span));
+        opening.chain(statement.iter().skip(statement.len() - self.length).cloned()).collect()
+    }
+}
+
+/// The query that must be clean for this statement to be a read. There is none in a statement such as
+/// `SHOW TABLES`, which has no room for an expression.
+pub fn query_in(statement: &Tokens, engines: Engines) -> Result<Option<Query>, Objection> {
+    let (first, rest) = statement.split_first().ok_or_else(Objection::empty)?;
+    let is = |words| fits(first, words);
+    if is(QUERY_START) {
+        Ok(Query::of(&[], statement))
+    } else if engines.is(Mssql) {
+        // Any other word would run the procedure of that name.
+        Err(not_a_read(first))
+    } else if is("TABLE") {
+        Ok(Query::over(rest))
+    } else if is("EXPLAIN|DESCRIBE|DESC") || (is("SUMMARIZE") && engines.may_be(Duckdb)) {
+        explain(first, rest, engines)
+    } else if is("ANALYZE") && engines.may_be(Mysql) {
+        let inner = skip(rest, "FORMAT = JSON").unwrap_or(rest);
+        skip(inner, "SELECT|WITH").map(|_| Query::of(&[], inner)).ok_or_else(|| not_a_read(first))
+    } else if is("SHOW") {
+        show(first, rest, engines)
+    } else if is("PRAGMA") && (engines.may_be(Sqlite) || engines.may_be(Duckdb)) {
+        pragma(first, rest).map(|()| None)
+    } else if is("CALL") && calls_table_function(rest, engines) {
+        Ok(Query::over(rest))
+    } else if (is("EXISTS") && engines.may_be(Clickhouse)) || (is("LIST|LS") && lists_stage(rest, engines)) {
+        only_names(rest).map(|()| None)
+    } else {
+        Err(not_a_read(first))
+    }
+}
+
+fn not_a_read(first: &TokenWithSpan) -> Objection {
+    let word = excerpt(first);
+    match bare(first).is_some_and(|word| STATEMENTS.contains(word)) {
+        true => Objection::writes(format!("{} is not a read-only statement", word.to_ascii_uppercase())),
+        false => Objection::unreadable(format!("no read-only SQL statement begins with {word}")).at(first.span.start),
+    }
+}
+
+/// Some engines run what they explain, whatever the options say, so it is judged as if it stood alone.
+fn explain(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Option<Query>, Objection> {
+    let mut inner = rest;
+    while let Some(after) = skip_option(inner).filter(|after| !after.is_empty()) {
+        inner = after;
+    }
+    let subject = inner.first().ok_or_else(|| not_a_read(first))?;
+    let has_options = inner.len() < rest.len();
+    if fits(subject, QUERY_START) {
+        Ok(Query::of(&[], inner))
+    } else if let Some(source) = skip(inner, "TABLE").filter(|source| has_options || only_names(source).is_err()) {
+        Ok(Query::over(source))
+    } else if has_options || (fits(first, "EXPLAIN") && !engines.may_be(Mysql)) {
+        Err(not_a_read(subject))
+    } else if skip(inner, "<name> (").is_some() && !bare(subject).is_some_and(|word| STATEMENTS.contains(word)) {
+        Ok(Query::over(inner))
+    } else {
+        only_names(inner).map(|()| None)
+    }
+}
+
+fn skip_option(tokens: &Tokens) -> Option<&Tokens> {
+    let options = "( ANALYZE|ANALYSE|VERBOSE|COSTS|SETTINGS|GENERIC_PLAN|BUFFERS|SERIALIZE|WAL|TIMING|SUMMARY|MEMORY|FORMAT";
+    match skip(tokens, options) {
+        Some(_) => skip(tokens, "<list>"),
+        None => EXPLAIN_OPTIONS.iter().find_map(|option| skip(tokens, option)),
+    }
+}
+
+fn show(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Option<Query>, Objection> {
+    if engines.may_be(Duckdb) && skip(rest, QUERY_START).is_some() {
+        return Ok(Query::of(&[], rest));
+    }
+    let is_subject = rest.first().and_then(bare).is_some_and(|word| SHOW_SUBJECTS.contains(word));
+    let is_setting_or_table = (engines.may_be(Postgres) || engines.may_be(Duckdb))
+        && skip(rest, "<name>").is_some_and(|after| after.is_empty() || skip(after, ". <name>").is_some_and(<[_]>::is_empty));
+    if !is_subject && !is_setting_or_table {
+        return Err(Objection::unreadable("this form of SHOW is not known").at(first.span.start));
+    }
+    let rest = skip(rest, "CREATE TRIGGER?").or_else(|| skip(rest, "CHARACTER SET")).unwrap_or(rest);
+    let rest = skip(rest, "COUNT ( * )").or_else(|| skip(rest, "GRANTS FOR CURRENT_USER ( )")).unwrap_or(rest);
+    let (names, filter) = rest.split_at(rest.iter().take_while(|token| !fits(token, "WHERE")).count());
+    only_names(names)?;
+    Ok(Query::of(&["SELECT", "NULL"], filter).filter(|_| !filter.is_empty()))
+}
+
+/// Words, names and literals, among which no statement begins.
+fn only_names(tokens: &Tokens) -> Result<(), Objection> {
+    for place in places(tokens) {
+        let token = place.token;
+        if bare(token).is_some_and(|word| STATEMENTS.contains(word)) && !place.follows(".|FROM|IN") {
+            return Err(not_a_read(token));
+        }
+        if !fits(token, "<name>|<literal>|.|,|=|-") && token.token != Token::AtSign {
+            let reason = format!("only names and literals can stand here, not {}", excerpt(token));
+            return Err(Objection::unreadable(reason).at(token.span.start));
+        }
+    }
+    Ok(())
+}
+
+fn pragma(first: &TokenWithSpan, rest: &Tokens) -> Result<(), Objection> {
+    let rest = skip(rest, "<name> .").unwrap_or(rest);
+    let (pragma, argument) = rest.split_first().ok_or_else(|| not_a_read(first))?;
+    let pragma = name(pragma).unwrap_or_default();
+    let takes_argument = PRAGMAS.contains(&format!("{pragma}()"));
+    let fault = if !takes_argument && !PRAGMAS.contains(pragma) {
+        "is not known to be read-only"
+    } else if argument.is_empty() || (takes_argument && skip(argument, "( <name>|<literal> )").is_some_and(<[_]>::is_empty)) {
+        return Ok(());
+    } else {
+        "with this argument may change a setting"
+    };
+    Err(Objection::writes(format!("PRAGMA {} {fault}", excerpt(pragma))))
+}
+
+/// DuckDB's CALL selects from a table function. Elsewhere it runs a procedure, which could have any name.
+fn calls_table_function(rest: &Tokens, engines: Engines) -> bool {
+    let is_duckdbs = |name: &str| name.starts_with("pragma_") || name.starts_with("duckdb_");
+    skip(rest, "<name> (").is_some()
+        && (engines.is(Duckdb) || (engines.may_be(Duckdb) && rest.first().and_then(bare).is_some_and(is_duckdbs)))
+}
+
+fn lists_stage(rest: &Tokens, engines: Engines) -> bool {
+    engines.is(Snowflake) && rest.first().and_then(name).is_some_and(|stage| stage.starts_with('@'))
+}

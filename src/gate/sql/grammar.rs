@@ -1,0 +1,89 @@
+//! Parses a query within bounds on stack and time.
+
+use sqlparser::ast::Query;
+use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
+
+use super::Objection;
+use super::dialect::Metered;
+use super::objection::excerpt;
+use super::tokens::Tokens;
+use crate::config::SqlDialect;
+
+/// The parser recurses no deeper than this, however high `statement_depth` is set.
+const MOST_RECURSION: usize = 2_000;
+
+/// Up to this many tokens, the stack that sqlparser grows for itself is enough. It does not protect the
+/// dropping of a tree, so a longer query gets a stack sized for its worst case, of which it touches little.
+const FEW_TOKENS: usize = 400;
+const BASE_STACK: usize = 512 << 10;
+const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 256 << 10 } else { 48 << 10 };
+const STACK_PER_TOKEN: usize = 512;
+
+pub enum Failure {
+    /// The parser got this far. Another reading may do better.
+    Syntax(Location, Objection),
+    Objection(Objection),
+}
+
+/// Lends the tree to `walk`, so that it is also dropped on a stack that is large enough.
+pub fn parse<T>(
+    tokens: Vec<TokenWithSpan>,
+    dialect: SqlDialect,
+    most_depth: usize,
+    walk: impl FnOnce(&Query) -> Result<T, Objection>,
+) -> Result<T, Failure> {
+    let most_levels = most_depth.min(MOST_RECURSION);
+    if unguarded_depth(&tokens) > most_levels {
+        return Err(Failure::Objection(Objection::too_deep(most_levels)));
+    }
+    let stack = match tokens.len() {
+        ..=FEW_TOKENS => BASE_STACK,
+        count => BASE_STACK + count.min(most_levels) * STACK_PER_LEVEL + count * STACK_PER_TOKEN,
+    };
+    stacker::maybe_grow(stack, stack, || {
+        walk(&*whole_query(tokens, dialect, most_levels)?).map_err(Failure::Objection)
+    })
+}
+
+/// The levels that the parser may enter without counting them: brackets, and a row pattern's choices.
+fn unguarded_depth(tokens: &Tokens) -> usize {
+    let (mut depth, mut deepest, mut choices) = (0_usize, 0, 0);
+    for token in tokens {
+        match token.token {
+            Token::LParen | Token::LBracket | Token::LBrace => depth += 1,
+            Token::RParen | Token::RBracket | Token::RBrace => depth = depth.saturating_sub(1),
+            Token::Pipe => choices += 1,
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest.max(choices)
+}
+
+fn whole_query(tokens: Vec<TokenWithSpan>, dialect: SqlDialect, most_levels: usize) -> Result<Box<Query>, Failure> {
+    let end = tokens.last().map_or(Location::empty(), |last| last.span.end);
+    let dialect = Metered::new(dialect, tokens.len());
+    let mut parser = Parser::new(&dialect).with_recursion_limit(most_levels).with_tokens_with_locations(tokens);
+    let parsed = parser.parse_query().and_then(|query| match parser.peek_token_ref() {
+        next if next.token == Token::EOF => Ok(query),
+        next => parser.expected_ref("the end of the statement", next),
+    });
+    match parsed {
+        _ if dialect.is_spent() => Err(Failure::Objection(Objection::too_intricate())),
+        Ok(query) => Ok(query),
+        Err(ParserError::RecursionLimitExceeded) => Err(Failure::Objection(Objection::too_deep(most_levels))),
+        Err(ParserError::ParserError(message) | ParserError::TokenizerError(message)) => {
+            let (problem, at) = locate(&message).unwrap_or((&message, end));
+            let reason = format!("the SQL cannot be parsed: {}", excerpt(problem));
+            Err(Failure::Syntax(at, Objection::unreadable(reason).at(at)))
+        }
+    }
+}
+
+/// sqlparser gives a position only as the end of its message.
+fn locate(message: &str) -> Option<(&str, Location)> {
+    let (problem, position) = message.rsplit_once(" at Line: ")?;
+    let (line, column) = position.split_once(", Column: ")?;
+    Some((problem, Location::new(line.parse().ok()?, column.parse().ok()?)))
+}

@@ -1,0 +1,317 @@
+//! Splits a text into tokens where its engine would.
+//!
+//! sqlparser's own tokenizer differs from the engines on comments, escapes and quotes, and each difference
+//! can hide a statement. Where the engines' versions or clients differ among themselves, the text is refused.
+
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan};
+
+use super::lexicon::Lexicon;
+use super::{Objection, operators};
+use crate::config::SqlDialect::*;
+
+pub struct Split {
+    /// Without spaces and comments. A quote that is never closed is a last [`Token::Char`].
+    pub tokens: Vec<TokenWithSpan>,
+    /// What is wrong with the text although an engine may run it.
+    pub flaw: Option<Objection>,
+}
+
+struct Lexer<'a> {
+    lexicon: Lexicon,
+    rest: &'a str,
+    at: Location,
+    split: Split,
+    after_escape_string: bool,
+}
+
+/// A token and its length in bytes.
+type Lexed = Result<(Token, usize), Objection>;
+
+pub fn split(text: &str, lexicon: Lexicon) -> Result<Split, Objection> {
+    if text.contains('\0') {
+        return Err(Objection::unreadable("the text holds a NUL character, at which some engines stop"));
+    }
+    let split = Split { tokens: Vec::with_capacity(text.len() / 4), flaw: None };
+    let mut lexer = Lexer { lexicon, rest: text, at: Location::new(1, 1), split, after_escape_string: false };
+    while let Some(first) = lexer.rest.chars().next() {
+        lexer.step(first).map_err(|objection| objection.at(lexer.at))?;
+    }
+    Ok(lexer.split)
+}
+
+/// Why the engine is certain to reject this statement, if it is.
+pub fn rejection(statement: &[TokenWithSpan]) -> Option<Objection> {
+    let foreign_comment = statement.first().filter(|first| matches!(first.token, Token::Sharp | Token::Div));
+    let open_quote = |token: &&TokenWithSpan| matches!(token.token, Token::Char('\'' | '"' | '`' | '[' | '$'));
+    let (token, problem) = match foreign_comment {
+        Some(token) => (token, "begins neither a statement nor a comment in this dialect"),
+        None => (statement.iter().find(open_quote)?, "is never closed, or is no quote in this dialect"),
+    };
+    Some(Objection::unreadable(format!("the {token} {problem}")).at(token.span.start))
+}
+
+impl<'a> Lexer<'a> {
+    fn step(&mut self, first: char) -> Result<(), Objection> {
+        if let Some(length) = self.space(first)? {
+            self.advance(length);
+            return Ok(());
+        }
+        // PostgreSQL joins the two, and reads the second with the first one's escapes.
+        if std::mem::take(&mut self.after_escape_string) && first == '\'' {
+            return Err(Objection::unreadable("a string continues an E'' string; write them as one"));
+        }
+        let start = self.at;
+        let (token, length) = self.token(first)?;
+        self.advance(length);
+        self.split.tokens.push(TokenWithSpan::new(token, Span::new(start, self.at)));
+        Ok(())
+    }
+
+    fn advance(&mut self, length: usize) {
+        let (passed, rest) = self.rest.split_at_checked(length).unwrap_or((self.rest, ""));
+        for character in passed.chars() {
+            self.at = match character {
+                '\n' => Location::new(self.at.line + 1, 1),
+                _ => Location::new(self.at.line, self.at.column + 1),
+            };
+        }
+        self.rest = rest;
+    }
+
+    fn from(&self, start: usize) -> &'a str {
+        self.rest.get(start..).unwrap_or_default()
+    }
+
+    fn until(&self, end: usize) -> &'a str {
+        self.rest.get(..end).unwrap_or_default()
+    }
+
+    /// Where the run of characters that begins at `start` ends.
+    fn run(&self, start: usize, belongs: impl Fn(char) -> bool) -> usize {
+        self.from(start).find(|character| !belongs(character)).map_or(self.rest.len(), |length| start + length)
+    }
+
+    fn word_end(&self, start: usize) -> usize {
+        self.run(start, |character| self.lexicon.continues_word(character))
+    }
+
+    /// The length of the space or comment that comes next.
+    fn space(&mut self, first: char) -> Result<Option<usize>, Objection> {
+        match first {
+            ' ' | '\t' | '\n' | '\r' | '\x0c' => Ok(Some(1)),
+            '/' if self.rest.starts_with("/*") => self.block_comment().map(Some),
+            _ if self.lexicon.starts_line_comment(self.rest.as_bytes()) => self.line_comment().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn line_comment(&self) -> Result<usize, Objection> {
+        let length = self.run(0, |character| character != '\n');
+        let odd_line_ends = ['\r', '\x0b', '\x0c', '\u{85}', '\u{2028}', '\u{2029}'];
+        if self.until(length).trim_end_matches('\r').contains(odd_line_ends) {
+            return Err(Objection::unreadable("a comment holds a line break that only some engines honour"));
+        }
+        Ok(length)
+    }
+
+    fn block_comment(&mut self) -> Result<usize, Objection> {
+        let (mut depth, mut length) = (1, 2);
+        while depth > 0 {
+            (depth, length) = match self.rest.as_bytes().get(length..) {
+                Some([b'*', b'/', ..]) => (depth - 1, length + 2),
+                Some([b'/', b'*', ..]) if self.lexicon.nests_comments => (depth + 1, length + 2),
+                Some([_, ..]) => (depth, length + 1),
+                _ => {
+                    self.split.flaw = Some(Objection::unreadable("a comment is never closed").at(self.at));
+                    break;
+                }
+            };
+        }
+        if self.lexicon.dialect == Mysql && mysql_runs(self.until(length)) {
+            return Err(Objection::writes("MySQL runs what is inside this comment"));
+        }
+        Ok(length)
+    }
+
+    fn token(&mut self, first: char) -> Lexed {
+        let dialect = self.lexicon.dialect;
+        let word_follows = self.from(1).starts_with(|next| self.lexicon.continues_word(next));
+        match self.rest.as_bytes() {
+            [b'0'..=b'9', ..] => self.number(),
+            [b'.', b'0'..=b'9', ..] if !self.follows_operand() => self.number(),
+            [quote, ..] if self.lexicon.opens_quote(*quote) => Ok(self.quoted(0, *quote, false)),
+            [b'$' | b'@' | b':' | b'#', ..] if dialect == Sqlite && word_follows => Ok(self.sqlite_variable()),
+            [b'@', b'@', ..] if self.lexicon.starts_word('@') => self.word(2),
+            [b'#', ..] if dialect == Mssql && word_follows => self.word(1),
+            [b'@', ..] if dialect == Snowflake => self.stage(),
+            _ if self.lexicon.starts_word(first) => self.word(first.len_utf8()),
+            [b'$', ..] => self.dollar(),
+            [b'?', ..] if !self.is_json_operator() => Ok(self.placeholder(self.digits_end(1))),
+            rest if matches!(dialect, Postgres | Duckdb) => operators::of_postgres(rest).ok_or_else(|| odd(first)),
+            rest => operators::standard(rest).ok_or_else(|| odd(first)),
+        }
+    }
+
+    /// Whether a name or a bracket ends right here, so that a dot selects from it.
+    fn follows_operand(&self) -> bool {
+        self.lexicon.dialect == Clickhouse
+            && self.split.tokens.last().is_some_and(|last| last.span.end == self.at)
+            && self.split.tokens.last().is_some_and(|last| matches!(last.token, Token::Word(_) | Token::RParen | Token::RBracket))
+    }
+
+    fn is_json_operator(&self) -> bool {
+        self.lexicon.dialect == Postgres
+            && match self.split.tokens.last().map(|last| &last.token) {
+                Some(Token::Word(word)) if word.keyword != Keyword::NoKeyword => {
+                    self.from(1).trim_start().starts_with(['\'', '|', '&', '$'])
+                }
+                Some(Token::Word(_) | Token::RParen | Token::RBracket | Token::SingleQuotedString(_)) => true,
+                _ => false,
+            }
+    }
+
+    fn placeholder(&self, length: usize) -> (Token, usize) {
+        (Token::Placeholder(self.until(length).into()), length)
+    }
+
+    fn word(&mut self, start: usize) -> Lexed {
+        let length = self.word_end(start);
+        let word = self.until(length);
+        let has_unicode_quotes = matches!(self.lexicon.dialect, Postgres | Duckdb) && matches!(word, "u" | "U");
+        match self.from(length).as_bytes() {
+            [b'&', b'"', ..] if has_unicode_quotes => Err(Objection::unreadable("a U&\"\" name hides its spelling")),
+            [b'&', b'\'', ..] if has_unicode_quotes => Ok(self.quoted(2, b'\'', false)),
+            [quote, ..] if self.lexicon.quotes_string(*quote) && self.lexicon.prefixes_string(word) => {
+                self.after_escape_string = word.eq_ignore_ascii_case("e");
+                Ok(self.quoted(length, *quote, self.after_escape_string))
+            }
+            _ => Ok((Token::make_word(word, None), length)),
+        }
+    }
+
+    /// A string or a quoted name. Its value keeps its escapes, so an escaped name matches no list.
+    fn quoted(&self, start: usize, quote: u8, always_escapes: bool) -> (Token, usize) {
+        let bytes = self.rest.as_bytes();
+        let closing = [if quote == b'[' { b']' } else { quote }; 3];
+        let is_string = self.lexicon.quotes_string(quote);
+        let is_triple = self.lexicon.dialect == Bigquery && is_string && bytes.get(start..start + 3) == Some(&closing);
+        let (closing, _) = closing.split_at(if is_triple { 3 } else { 1 });
+        let escapes = always_escapes || self.lexicon.escaping_quotes.contains(&quote);
+        let mut end = start + closing.len();
+        loop {
+            end += match bytes.get(end..) {
+                None | Some([]) => return (Token::Char(quote.into()), bytes.len()),
+                Some([b'\\', ..]) if escapes => 2,
+                Some([one, two, ..]) if one == two && closing == [*one] && self.lexicon.doubles(*one) => 2,
+                Some(rest) if rest.starts_with(closing) => break,
+                Some(_) => 1,
+            };
+        }
+        let value = self.rest.get(start + closing.len()..end).unwrap_or_default();
+        let token = match is_string {
+            true => Token::SingleQuotedString(value.into()),
+            false => Token::make_word(value, Some(quote.into())),
+        };
+        (token, end + closing.len())
+    }
+
+    fn digits_end(&self, start: usize) -> usize {
+        self.run(start, |character| character.is_ascii_digit())
+    }
+
+    fn number(&self) -> Lexed {
+        let has_numeric_names = matches!(self.lexicon.dialect, Mysql | Bigquery | Clickhouse);
+        let (digits, length) = (self.digits_end(0), self.number_end());
+        let runs_on = self.word_end(length) > length
+            // To MySQL, 1_0(…) and 0x1(…) may be calls.
+            || (length > digits && self.from(length).starts_with('('));
+        if !runs_on {
+            return Ok((Token::Number(self.until(length).into(), false), length));
+        }
+        let end = self.word_end(0);
+        match self.from(digits).as_bytes() {
+            [b'.', ..] if has_numeric_names && self.lexicon.dialect != Mysql && length == digits + 1 => {
+                Ok((Token::Number(self.until(digits).into(), false), digits))
+            }
+            [next, ..] if has_numeric_names && !b".eExXbB".contains(next) => {
+                Ok((Token::make_word(self.until(end), None), end))
+            }
+            _ => Err(Objection::unreadable("a number runs into a word, which engines split differently")),
+        }
+    }
+
+    fn number_end(&self) -> usize {
+        if let [b'0', b'x' | b'X' | b'b', ..] = self.rest.as_bytes() {
+            return self.run(2, |character| character.is_ascii_hexdigit());
+        }
+        let mut end = self.run(0, |character| character.is_ascii_digit() || character == '_');
+        if self.from(end).starts_with('.') {
+            end = self.digits_end(end + 1);
+        }
+        match self.from(end).as_bytes() {
+            [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => self.digits_end(end + 2),
+            _ => end,
+        }
+    }
+
+    /// A parameter, or a string between dollar tags.
+    fn dollar(&self) -> Lexed {
+        let dialect = self.lexicon.dialect;
+        let tag_end = self.run(1, |character| character == '_' || character.is_alphanumeric());
+        let is_numbered = self.digits_end(1) > 1;
+        let is_tag = self.from(tag_end).starts_with('$')
+            && match dialect {
+                Postgres | Duckdb => !is_numbered,
+                Snowflake => tag_end == 1,
+                _ => dialect == Clickhouse,
+            };
+        if !is_tag {
+            // To SQL Server, a dollar sign is an amount of money, whatever follows it.
+            let length = if is_numbered || dialect == Mssql { self.digits_end(1) } else { self.word_end(1) };
+            return Ok(self.placeholder(length));
+        }
+        let tag = self.until(tag_end + 1);
+        match self.from(tag.len()).split_once(tag) {
+            Some((value, _)) => Ok((Token::SingleQuotedString(value.into()), value.len() + 2 * tag.len())),
+            None if dialect == Clickhouse => Err(Objection::unreadable("a dollar quote is never closed")),
+            None => Ok((Token::Char('$'), self.rest.len())),
+        }
+    }
+
+    /// As in Tcl, a name may go on with `::` and with parentheses, inside which quotes mean nothing.
+    fn sqlite_variable(&self) -> (Token, usize) {
+        let mut end = self.word_end(1);
+        while self.from(end).starts_with("::") {
+            end = self.word_end(end + 2);
+        }
+        if self.from(end).starts_with('(') {
+            end = self.run(end, |character| character != ')' && !character.is_ascii_whitespace());
+            end += usize::from(self.from(end).starts_with(')'));
+        }
+        self.placeholder(end)
+    }
+
+    fn stage(&self) -> Lexed {
+        let length = self.run(1, |character| character.is_alphanumeric() || "_$./~%=-".contains(character));
+        let path = self.until(length);
+        if path.contains("--") || path.contains("//") || self.from(length - 1).starts_with("/*") || path.contains("$$") {
+            return Err(Objection::unreadable("a stage's path may hold a comment; put it in quotes"));
+        }
+        Ok((Token::make_word(path, None), length))
+    }
+}
+
+/// Versioned comments are code, and so are hints, which have quotes of their own.
+fn mysql_runs(comment: &str) -> bool {
+    match comment.as_bytes() {
+        [_, _, b'!', ..] | [_, _, b'M' | b'm' | b'T', b'!', ..] => true,
+        [_, _, b'+', ..] => comment.contains(['\'', '"', '`']) || comment.to_ascii_lowercase().contains("set_var"),
+        _ => false,
+    }
+}
+
+fn odd(character: char) -> Objection {
+    let code = u32::from(character);
+    Objection::unreadable(format!("the character U+{code:04X} stands outside quotes, where engines differ on it"))
+}

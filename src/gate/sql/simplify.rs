@@ -1,0 +1,163 @@
+//! Rewrites harmless syntax that sqlparser lacks into syntax that it has, for a second attempt.
+//!
+//! The result is only judged, never run, so it need not mean the same. A rewrite drops nothing but keywords,
+//! names and literals: every expression stays, to be walked.
+
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use super::lexer;
+use super::lexicon::Lexicon;
+use super::tokens::{Tokens, fits, skip};
+use crate::config::SqlDialect::{self, *};
+
+/// Where it applies (everywhere if empty), what it replaces, what must follow that, and the replacement.
+/// Patterns are those of [`skip`].
+type Rule = (&'static [SqlDialect], &'static str, &'static str, &'static str);
+
+const JOIN: &str = "LEFT|RIGHT|INNER|FULL|CROSS? OUTER? ANY|ALL|SEMI|ANTI|ASOF? JOIN";
+
+const RULES: &[Rule] = &[
+    (&[], "EXCLUDE CURRENT ROW", ")", ""),
+    (&[], "EXCLUDE NO? GROUP|TIES|OTHERS", ")", ""),
+    (&[], "BETWEEN SYMMETRIC|ASYMMETRIC", "", "BETWEEN"),
+    (&[], "TABLE", "<name>", "SELECT * FROM"),
+    (&[], "FROM FIRST|LAST", "IGNORE|RESPECT|OVER", ""),
+    (&[], "= % s", "", "= 1"),
+    (&[], "LIKE|ILIKE|LIMIT|OFFSET % s", "", "+ 1"),
+    (&[], "FOR SYSTEM_TIME ALL", "", ""),
+    (&[], "FOR SYSTEM_TIME BETWEEN|FROM <literal>|<name> AND|TO <literal>|<name>", "", ""),
+    (&[Mysql], "FOR SYSTEM_TIME AS OF TIMESTAMP? <literal>", "", ""),
+    (&[Postgres], "FOR READ ONLY", "", ""),
+    (&[Postgres], "GROUP BY DISTINCT", "", "GROUP BY"),
+    (&[Postgres], "ROWS FROM", "(", "unnest"),
+    (&[Postgres], "SEARCH DEPTH|BREADTH FIRST BY <name> SET <name>", "", ""),
+    (&[Postgres], "CYCLE <name> SET <name> USING <name>", "", ""),
+    (&[Postgres], "AT LOCAL", "", ""),
+    (&[Postgres], "VARIADIC", "", ""),
+    (&[Postgres, Duckdb], "[ :", "", "[ 1 :"),
+    (&[Mysql], "SOUNDS", "LIKE", ""),
+    (&[Mysql], "USING <name>", ")", ", 1"),
+    (&[Mysql], "CHARACTER SET <name>", ")", ""),
+    (&[Mysql], "CHARSET <name>", ")", ""),
+    (&[Mysql], "!", "", "NOT"),
+    (&[Mysql], "DISTINCTROW", "", "DISTINCT"),
+    (&[Mssql], "OPTION <list>", "", ""),
+    (&[Mssql], "WITH? ( NOLOCK )", "", ""),
+    (&[Mssql], "HASH|LOOP|MERGE|REMOTE", "JOIN", ""),
+    (&[Mssql], "WITH TIES", "", ""),
+    (&[Mssql], "PARSE|TRY_PARSE", "(", "CAST"),
+    (&[Mssql], "USING <literal>", ")", ""),
+    (&[Duckdb], "USING SAMPLE|TABLESAMPLE <literal> %|PERCENT|ROWS? <list>?", "", ""),
+    (&[Duckdb], "USING SAMPLE <name> <list>", "", ""),
+    (&[Duckdb], "TABLESAMPLE <literal> %|PERCENT|ROWS <list>?", "", ""),
+    (&[Duckdb], "TABLESAMPLE <name> <list>", "", ""),
+    (&[Duckdb], "REPEATABLE <list>", "", ""),
+    (&[Duckdb], "LIMIT <literal> %|PERCENT", "", "LIMIT 1"),
+    (&[Duckdb], "LAMBDA <name> ,? <name>? ,? <name>? :", "", "x ->"),
+    (&[Duckdb], "INTO NAME <name>|<literal> VALUE|VALUES", "", ","),
+    (&[Duckdb], "* COLUMNS", "( <literal>|*", "COLUMNS"),
+    (&[Duckdb], "* NOT? LIKE|ILIKE|GLOB <literal>", "", "*"),
+    (&[Duckdb], "RENAME <list>", "", ""),
+    (&[Duckdb], "GLOB", "<literal>", "LIKE"),
+    (&[Duckdb], "#", "<literal>", ""),
+    (&[Duckdb], "USING KEY <list>", "AS", ""),
+    (&[Duckdb, Clickhouse], "ASOF|POSITIONAL|PASTE|GLOBAL|ANY|ALL|SEMI|ANTI", JOIN, ""),
+    (&[Clickhouse], "FINAL", "", ""),
+    (&[Clickhouse], "FORMAT <name>", "SETTINGS", ""),
+    (&[Clickhouse], "EXCEPT <name>", "FROM|,", ""),
+    (&[Clickhouse], "APPLY ( sum|avg|min|max|count|any|uniq|toString|length )", "", ""),
+    (&[Clickhouse], "WITH TIES", "", ""),
+    (&[Bigquery], "FULL|LEFT|INNER OUTER?", "UNION|INTERSECT|EXCEPT", ""),
+    (&[Bigquery], "STRICT? CORRESPONDING", "", ""),
+];
+
+/// What the enclosing brackets are in the middle of.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    Plain,
+    /// DuckDB's `[x FOR x IN list IF condition]`.
+    List,
+    /// A struct or a map, in which a colon follows a key.
+    Braces,
+    /// DuckDB's `PIVOT source ON columns USING values`, as a statement of its own.
+    Pivot,
+    /// ClickHouse's `WITH value AS name, name AS (query)`, which becomes part of the select list.
+    With,
+    /// ClickHouse's `condition ? a : b`.
+    Choice,
+}
+
+/// `None` if nothing could be rewritten.
+pub fn rewrite(tokens: &Tokens, dialect: SqlDialect) -> Option<Vec<TokenWithSpan>> {
+    let mut simpler: Vec<TokenWithSpan> = Vec::with_capacity(tokens.len());
+    let (mut context, mut outer) = (Context::Plain, Vec::new());
+    let mut rest = tokens;
+    while let Some((first, after)) = rest.split_first() {
+        let change = in_context(simpler.last(), rest, dialect, &mut context).or_else(|| by_rule(rest, dialect));
+        let start = simpler.len();
+        if let Some((replacement, after)) = change {
+            let words = lexer::split(replacement, Lexicon::of(Postgres)).ok()?.tokens;
+            simpler.extend(words.into_iter().map(|word| TokenWithSpan::new(word.token, first.span)));
+            rest = after;
+        } else {
+            simpler.push(first.clone());
+            rest = after;
+        }
+        for token in simpler.iter().skip(start) {
+            match token.token {
+                Token::LParen => outer.push(std::mem::replace(&mut context, Context::Plain)),
+                Token::LBracket => outer.push(std::mem::replace(&mut context, Context::List)),
+                Token::LBrace => outer.push(std::mem::replace(&mut context, Context::Braces)),
+                Token::RParen | Token::RBracket | Token::RBrace if context == Context::With => return None,
+                Token::RParen | Token::RBracket | Token::RBrace => context = outer.pop()?,
+                _ => {}
+            }
+        }
+    }
+    (context != Context::With && simpler != tokens).then_some(simpler)
+}
+
+/// A replacement, and the tokens after those that it replaces.
+type Change<'a> = Option<(&'static str, &'a Tokens)>;
+
+fn by_rule(rest: &Tokens, dialect: SqlDialect) -> Change<'_> {
+    // No rule begins with anything else, and this spares long lists of values the search.
+    rest.first().filter(|first| fits(first, "<name>|=|[|(|!|*|#"))?;
+    RULES.iter().filter(|(dialects, ..)| dialects.is_empty() || dialects.contains(&dialect)).find_map(
+        |(_, pattern, then, replacement)| {
+            skip(rest, pattern).filter(|after| skip(after, then).is_some()).map(|after| (*replacement, after))
+        },
+    )
+}
+
+fn in_context<'a>(
+    previous: Option<&TokenWithSpan>,
+    rest: &'a Tokens,
+    dialect: SqlDialect,
+    context: &mut Context,
+) -> Change<'a> {
+    let follows = |element| previous.is_some_and(|previous| fits(previous, element));
+    let starts_query = previous.is_none() || follows("(|ALL|DISTINCT|UNION");
+    let replace = |pattern, replacement| skip(rest, pattern).map(|after| (replacement, after));
+    let (change, next) = match (dialect, *context) {
+        (Duckdb, Context::List) => (replace("FOR <name> ,? <name>? IN", ",").or(replace("FOR <name> IN", ",")).or(replace("IF", ",")), *context),
+        (Duckdb, Context::Pivot) => (replace("ON", "SELECT").or(replace("USING", ",")), *context),
+        (Duckdb, Context::Plain) if follows("SELECT|FROM|JOIN|,") => (replace("<name> :", ""), *context),
+        (Duckdb, Context::Plain) if starts_query || (follows(")") && skip(rest, "<name> <name> ON").is_some()) => {
+            (replace("PIVOT|UNPIVOT", "FROM"), Context::Pivot)
+        }
+        (Clickhouse, Context::Plain) if starts_query && skip(rest, "WITH").is_some() => {
+            (replace("WITH RECURSIVE?", "SELECT"), Context::With)
+        }
+        (Clickhouse, Context::With) if follows("SELECT|,") && skip(rest, "<name> AS (").is_some() => {
+            (replace("<name> AS", ""), *context)
+        }
+        (Clickhouse, Context::With) => (replace("SELECT DISTINCT?", ","), Context::Plain),
+        (Clickhouse, Context::Plain) if rest.first().is_some_and(|first| first.to_string() == "?") => {
+            (replace("<literal>", "AND"), Context::Choice)
+        }
+        (Clickhouse, Context::Choice) => (replace(":", "OR"), Context::Plain),
+        _ => return None,
+    };
+    change.inspect(|_| *context = next)
+}

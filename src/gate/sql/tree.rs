@@ -1,0 +1,203 @@
+//! Walks a whole query for anything that writes.
+
+use std::ops::ControlFlow;
+
+use sqlparser::ast::{
+    AccessExpr, BinaryOperator, Expr, FunctionArguments, InTarget, ObjectName, PipeOperator, Query, Select,
+    SelectItem, SetExpr, Statement, TableAlias, TableFactor, Visit, Visitor,
+};
+use sqlparser::tokenizer::Location;
+
+use super::attributes::Aliases;
+use super::functions::{Part, dotted};
+use super::{Objection, SqlGuard};
+use crate::config::SqlDialect::{Mssql, Postgres};
+
+type Flow = ControlFlow<Objection>;
+
+struct Walk<'a> {
+    guard: &'a SqlGuard,
+    depth: usize,
+    column_lists: Vec<Location>,
+    /// Kept only where the engine may be PostgreSQL.
+    aliases: Option<Aliases>,
+}
+
+/// Gives the places where a name is followed by its columns, and so is no call.
+pub fn check(query: &Query, guard: &SqlGuard, may_be_postgres: bool) -> Result<Vec<Location>, Objection> {
+    let aliases = may_be_postgres.then(Aliases::default);
+    let mut walk = Walk { guard, depth: 0, column_lists: Vec::new(), aliases };
+    if let ControlFlow::Break(objection) = query.visit(&mut walk) {
+        return Err(objection);
+    }
+    walk.aliases.iter().try_for_each(|aliases| aliases.check(&guard.functions))?;
+    Ok(walk.column_lists)
+}
+
+impl Visitor for Walk<'_> {
+    type Break = Objection;
+
+    fn pre_visit_statement(&mut self, statement: &Statement) -> Flow {
+        let verb = match statement {
+            Statement::Insert(_) => "INSERT",
+            Statement::Update(_) => "UPDATE",
+            Statement::Delete(_) => "DELETE",
+            _ => "MERGE",
+        };
+        writes(&format!("the query holds a nested {verb}"))
+    }
+
+    fn pre_visit_query(&mut self, query: &Query) -> Flow {
+        if !query.locks.is_empty() {
+            return writes("a locking clause locks rows");
+        }
+        for table in query.with.iter().flat_map(|with| &with.cte_tables) {
+            self.column_lists.push(table.alias.name.span.start);
+        }
+        for operator in &query.pipe_operators {
+            if let PipeOperator::Call { function, .. } = operator {
+                self.call(&function.name)?;
+            }
+        }
+        self.descend(levels(query))
+    }
+
+    fn post_visit_query(&mut self, query: &Query) -> Flow {
+        self.ascend(levels(query))
+    }
+
+    fn pre_visit_select(&mut self, select: &Select) -> Flow {
+        if select.into.is_some() {
+            writes("INTO writes to a table, a file or a variable")
+        } else if self.guard.engines.may_be(Mssql) && select.projection.iter().any(assigns) {
+            writes("SELECT @name = … assigns to a variable")
+        } else {
+            Flow::Continue(())
+        }
+    }
+
+    fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> Flow {
+        let alias = alias_of(factor);
+        self.column_lists.extend(alias.map(|alias| alias.name.span.start));
+        match factor {
+            TableFactor::Table { name, args: None, .. } => self.note_source(last(name), false, alias),
+            TableFactor::Table { name, .. } | TableFactor::Function { name, .. } => {
+                self.call(name)?;
+                self.note_source(last(name), true, alias);
+            }
+            TableFactor::UNNEST { .. } => self.note_source("unnest", true, alias),
+            _ => {}
+        }
+        self.descend(1)
+    }
+
+    fn post_visit_table_factor(&mut self, _: &TableFactor) -> Flow {
+        self.ascend(1)
+    }
+
+    fn pre_visit_expr(&mut self, expr: &Expr) -> Flow {
+        match (expr, &mut self.aliases) {
+            (Expr::Function(function), _) if !matches!(function.args, FunctionArguments::None) => self.call(&function.name)?,
+            (Expr::In { target: InTarget::Table { name, args: Some(_) }, .. }, _) => self.call(name)?,
+            (Expr::CompoundIdentifier(parts), Some(aliases)) => {
+                if let [alias, field] = parts.as_slice() {
+                    aliases.note_selection(alias, field);
+                }
+            }
+            (Expr::CompoundFieldAccess { root, access_chain }, Some(aliases)) => {
+                if let (Expr::Identifier(alias), [AccessExpr::Dot(Expr::Identifier(field)), ..]) = (&**root, access_chain.as_slice()) {
+                    aliases.note_selection(alias, field);
+                }
+            }
+            _ => {}
+        }
+        self.descend(1)
+    }
+
+    fn post_visit_expr(&mut self, _: &Expr) -> Flow {
+        self.ascend(1)
+    }
+}
+
+impl Walk<'_> {
+    fn descend(&mut self, levels: usize) -> Flow {
+        self.depth += levels;
+        match self.depth > self.guard.most_depth {
+            true => Flow::Break(Objection::too_deep(self.guard.most_depth)),
+            false => Flow::Continue(()),
+        }
+    }
+
+    fn ascend(&mut self, levels: usize) -> Flow {
+        self.depth -= levels;
+        Flow::Continue(())
+    }
+
+    fn call(&self, name: &ObjectName) -> Flow {
+        let parts = name.0.iter().map(|part| match part.as_ident() {
+            Some(ident) => Part { text: &ident.value, is_quoted: ident.quote_style.is_some() },
+            None => Part { text: "", is_quoted: true },
+        });
+        let path: Vec<Part> = parts.collect();
+        match self.guard.functions.allows(&path) {
+            true => Flow::Continue(()),
+            false => Flow::Break(Objection::unknown_function(&dotted(&path))),
+        }
+    }
+
+    fn note_source(&mut self, name: &str, is_call: bool, alias: Option<&TableAlias>) {
+        // Without a dialect, a table called user is far likelier than PostgreSQL's function.
+        let is_table = !self.guard.engines.is(Postgres) && name.eq_ignore_ascii_case("user");
+        if let Some(aliases) = self.aliases.as_mut().filter(|_| !is_table) {
+            aliases.note_source(name, is_call, alias, &self.guard.functions);
+        }
+    }
+}
+
+fn writes(reason: &str) -> Flow {
+    Flow::Break(Objection::writes(reason))
+}
+
+fn last(name: &ObjectName) -> &str {
+    name.0.last().and_then(|part| part.as_ident()).map_or("", |ident| &ident.value)
+}
+
+/// A chain of UNIONs is a tree with a level for each.
+fn levels(query: &Query) -> usize {
+    let chain = std::iter::successors(Some(&*query.body), |body| match body {
+        SetExpr::SetOperation { left, .. } => Some(left),
+        _ => None,
+    });
+    chain.count()
+}
+
+fn assigns(item: &SelectItem) -> bool {
+    let target = match item {
+        SelectItem::ExprWithAlias { alias, .. } => alias,
+        SelectItem::UnnamedExpr(Expr::BinaryOp { left, op: BinaryOperator::Eq, .. }) => match &**left {
+            Expr::Identifier(name) => name,
+            _ => return false,
+        },
+        _ => return false,
+    };
+    target.quote_style.is_none() && target.value.starts_with('@') && !target.value.starts_with("@@")
+}
+
+fn alias_of(factor: &TableFactor) -> Option<&TableAlias> {
+    match factor {
+        TableFactor::Table { alias, .. }
+        | TableFactor::Derived { alias, .. }
+        | TableFactor::TableFunction { alias, .. }
+        | TableFactor::Function { alias, .. }
+        | TableFactor::UNNEST { alias, .. }
+        | TableFactor::JsonTable { alias, .. }
+        | TableFactor::OpenJsonTable { alias, .. }
+        | TableFactor::NestedJoin { alias, .. }
+        | TableFactor::Pivot { alias, .. }
+        | TableFactor::Unpivot { alias, .. }
+        | TableFactor::MatchRecognize { alias, .. }
+        | TableFactor::XmlTable { alias, .. }
+        | TableFactor::SemanticView { alias, .. } => alias.as_ref(),
+        TableFactor::UnpivotExpr { .. } => None,
+    }
+}
