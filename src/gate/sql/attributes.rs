@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use sqlparser::ast::{Ident, TableAlias};
 
-use super::Objection;
 use super::functions::{self, Functions};
 use super::objection::excerpt;
 use super::tokens::{Place, fits, name};
 use super::words::Words;
+use super::{Engines, Objection};
 use crate::config::SqlDialect::Postgres;
 
 /// The fields of the rows that built-in functions return.
@@ -46,17 +46,27 @@ pub struct Aliases {
     /// Each alias's declared columns.
     of_functions: HashMap<String, HashSet<String>>,
     selections: Vec<(String, Ident)>,
+    /// Whether a table called `user` is read, which to PostgreSQL is a function.
+    has_user_table: bool,
 }
 
 impl Aliases {
-    pub fn note_source(&mut self, name: &str, is_call: bool, alias: Option<&TableAlias>, functions: &Functions) {
-        let is_function = match is_call {
-            true => functions::has(Postgres, name) || functions.is_configured(name),
-            false => BARE_FUNCTIONS.contains(name),
-        };
-        if !is_function {
-            return;
+    /// The operator's own functions are left out: their rows have fields that no list could know.
+    pub fn note_call(&mut self, name: &str, alias: Option<&TableAlias>) {
+        if functions::has(Postgres, name) {
+            self.note_function(name, alias);
         }
+    }
+
+    pub fn note_table(&mut self, name: &str, alias: Option<&TableAlias>, engines: Engines) {
+        if !engines.is(Postgres) && name.eq_ignore_ascii_case("user") {
+            self.has_user_table = true;
+        } else if BARE_FUNCTIONS.contains(name) {
+            self.note_function(name, alias);
+        }
+    }
+
+    pub fn note_function(&mut self, name: &str, alias: Option<&TableAlias>) {
         let own = alias.map_or(name, |alias| &alias.name.value).to_ascii_lowercase();
         let declared = alias.iter().flat_map(|alias| &alias.columns);
         let columns = declared.map(|column| column.name.value.to_ascii_lowercase()).chain([own.clone()]);
@@ -68,11 +78,20 @@ impl Aliases {
     }
 
     pub fn check(&self, functions: &Functions) -> Result<(), Objection> {
-        self.selections.iter().try_for_each(|(alias, field)| match self.of_functions.get(alias) {
-            Some(columns) if !columns.contains(&field.value.to_ascii_lowercase()) => {
-                check_field(&field.value, functions).map_err(|objection| objection.at(field.span.start))
+        for (alias, field) in &self.selections {
+            let name = field.value.to_ascii_lowercase();
+            let may_call = match self.of_functions.get(alias) {
+                Some(columns) => !columns.contains(&name),
+                // The table is far likelier, so only the names of PostgreSQL's own writers count against it.
+                None => {
+                    self.has_user_table
+                        && ["pg_", "lo_", "ts_stat"].iter().any(|start| name.starts_with(start))
+                }
+            };
+            if may_call {
+                check_field(&field.value, functions).map_err(|objection| objection.at(field.span.start))?;
             }
-            _ => Ok(()),
-        })
+        }
+        Ok(())
     }
 }

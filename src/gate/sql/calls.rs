@@ -14,11 +14,14 @@ static SYNTAX: Words = Words::new(include_str!("lists/syntax.txt"));
 /// `aliases` is sorted.
 pub fn check(reading: &Reading, functions: &Functions, aliases: &[Location]) -> Result<(), Objection> {
     let opens = |place: &Place| place.after.first().is_some_and(|next| next.token == Token::LParen);
-    for place in places(&reading.tokens).filter(opens) {
+    for place in places(reading.query.within(&reading.tokens)).filter(opens) {
         let Some(text) = name(place.token) else { continue };
         let path = path(place.before, Part { text, is_quoted: bare(place.token).is_none() });
         let at = place.token.span.start;
-        if !(is_syntax(place, reading.dialect) || functions.allows(&path) || aliases.binary_search(&at).is_ok()) {
+        if !(is_syntax(place, reading.dialect)
+            || functions.allows(&path)
+            || aliases.binary_search(&at).is_ok())
+        {
             return Err(Objection::unknown_function(&dotted(&path)).at(at));
         }
     }
@@ -43,9 +46,8 @@ fn path<'a>(mut before: &'a Tokens, last: Part<'a>) -> Vec<Part<'a>> {
 }
 
 fn is_syntax(place: Place, dialect: SqlDialect) -> bool {
-    // In SQL Server `::` calls a type's method, and a table's hint needs no WITH.
-    let is_type = place.follows(if dialect == Mssql { "AS" } else { "AS|::" });
-    is_type
+    // After AS comes an alias or a type, and in SQL Server a table's hint needs no WITH.
+    place.follows("AS")
         || (dialect == Mssql && place.precedes("( NOLOCK )"))
         || (fits(place.token, "OPERATOR") && place.precedes("( pg_catalog ."))
         || (!place.follows(".") && bare(place.token).is_some_and(|word| SYNTAX.contains(word)))

@@ -90,7 +90,7 @@ impl Dialect for Metered {
         supports_select_expr_star supports_select_format supports_select_modifiers
         supports_select_wildcard_except supports_select_wildcard_exclude supports_select_wildcard_ilike
         supports_select_wildcard_rename supports_select_wildcard_with_alias supports_semantic_view_table_factor
-        supports_settings supports_string_literal_column_alias supports_string_literal_table_alias
+        supports_settings
         supports_struct_literal supports_subquery_as_function_arg supports_table_hints
         supports_table_inheritance_markers supports_table_partitions supports_table_versioning
         supports_trailing_commas supports_tuple_element_access supports_values_as_table_factor
@@ -153,6 +153,10 @@ impl Dialect for Metered {
 
     fn get_reserved_keywords_for_select_item_operator(&self) -> &[Keyword] {
         self.inner.get_reserved_keywords_for_select_item_operator()
+    }
+
+    fn supports_string_literal_column_alias(&self, explicit: bool) -> bool {
+        self.inner.supports_string_literal_column_alias(explicit)
     }
 
     fn is_column_alias(&self, keyword: &Keyword, parser: &mut Parser) -> bool {

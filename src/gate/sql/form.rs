@@ -20,32 +20,40 @@ const EXPLAIN_OPTIONS: &[&str] = &[
     "ANALYZE|ANALYSE|VERBOSE|EXTENDED|PARTITIONS|AST|SYNTAX|PLAN|PIPELINE|ESTIMATE",
 ];
 
-/// The end of a statement, and the words that make a whole query of it.
-#[derive(Clone, Copy)]
+/// The end of a statement, and the words that make a whole query of it. It is empty in a statement such as
+/// `SHOW TABLES`, which has no room for an expression.
+#[derive(Clone, Copy, Default)]
 pub struct Query {
     opening: &'static [&'static str],
     length: usize,
 }
 
 impl Query {
-    fn of(opening: &'static [&'static str], rest: &Tokens) -> Option<Self> {
-        Some(Self { opening, length: rest.len() })
+    fn of(opening: &'static [&'static str], rest: &Tokens) -> Self {
+        Self { opening, length: rest.len() }
     }
 
-    fn over(source: &Tokens) -> Option<Self> {
+    fn over(source: &Tokens) -> Self {
         Self::of(&["SELECT", "NULL", "FROM"], source)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.length == 0
+    }
+
+    pub fn within(self, statement: &Tokens) -> &Tokens {
+        statement.get(statement.len() - self.length..).unwrap_or(statement)
     }
 
     pub fn tokens(self, statement: &Tokens) -> Vec<TokenWithSpan> {
         let span = statement.first().map_or(Span::empty(), |first| first.span);
         let opening = self.opening.iter().map(|word| TokenWithSpan::new(Token::make_keyword(word), span));
-        opening.chain(statement.iter().skip(statement.len() - self.length).cloned()).collect()
+        opening.chain(self.within(statement).iter().cloned()).collect()
     }
 }
 
-/// The query that must be clean for this statement to be a read. There is none in a statement such as
-/// `SHOW TABLES`, which has no room for an expression.
-pub fn query_in(statement: &Tokens, engines: Engines) -> Result<Option<Query>, Objection> {
+/// The query that must be clean for this statement to be a read.
+pub fn query_in(statement: &Tokens, engines: Engines) -> Result<Query, Objection> {
     let (first, rest) = statement.split_first().ok_or_else(Objection::empty)?;
     let is = |words| fits(first, words);
     if is(QUERY_START) {
@@ -53,7 +61,7 @@ pub fn query_in(statement: &Tokens, engines: Engines) -> Result<Option<Query>, O
     } else if engines.is(Mssql) {
         // Any other word would run the procedure of that name.
         Err(not_a_read(first))
-    } else if is("TABLE") {
+    } else if is("TABLE") && !rest.is_empty() {
         Ok(Query::over(rest))
     } else if is("EXPLAIN|DESCRIBE|DESC") || (is("SUMMARIZE") && engines.may_be(Duckdb)) {
         explain(first, rest, engines)
@@ -63,11 +71,11 @@ pub fn query_in(statement: &Tokens, engines: Engines) -> Result<Option<Query>, O
     } else if is("SHOW") {
         show(first, rest, engines)
     } else if is("PRAGMA") && (engines.may_be(Sqlite) || engines.may_be(Duckdb)) {
-        pragma(first, rest).map(|()| None)
+        pragma(first, rest).map(|()| Query::default())
     } else if is("CALL") && calls_table_function(rest, engines) {
         Ok(Query::over(rest))
     } else if (is("EXISTS") && engines.may_be(Clickhouse)) || (is("LIST|LS") && lists_stage(rest, engines)) {
-        only_names(rest).map(|()| None)
+        only_names(rest).map(|()| Query::default())
     } else {
         Err(not_a_read(first))
     }
@@ -77,28 +85,33 @@ fn not_a_read(first: &TokenWithSpan) -> Objection {
     let word = excerpt(first);
     match bare(first).is_some_and(|word| STATEMENTS.contains(word)) {
         true => Objection::writes(format!("{} is not a read-only statement", word.to_ascii_uppercase())),
-        false => Objection::unreadable(format!("no read-only SQL statement begins with {word}")).at(first.span.start),
+        false => Objection::unreadable(format!("no read-only SQL statement begins with {word}"))
+            .at(first.span.start),
     }
 }
 
 /// Some engines run what they explain, whatever the options say, so it is judged as if it stood alone.
-fn explain(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Option<Query>, Objection> {
+fn explain(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Query, Objection> {
     let mut inner = rest;
     while let Some(after) = skip_option(inner).filter(|after| !after.is_empty()) {
         inner = after;
     }
     let subject = inner.first().ok_or_else(|| not_a_read(first))?;
-    let has_options = inner.len() < rest.len();
+    let (has_options, is_explain) = (inner.len() < rest.len(), fits(first, "EXPLAIN"));
     if fits(subject, QUERY_START) {
         Ok(Query::of(&[], inner))
-    } else if let Some(source) = skip(inner, "TABLE").filter(|source| has_options || only_names(source).is_err()) {
+    } else if let Some(source) =
+        skip(inner, "TABLE").filter(|source| has_options || is_explain || only_names(source).is_err())
+    {
         Ok(Query::over(source))
-    } else if has_options || (fits(first, "EXPLAIN") && !engines.may_be(Mysql)) {
+    } else if has_options || (is_explain && !engines.may_be(Mysql)) {
         Err(not_a_read(subject))
-    } else if skip(inner, "<name> (").is_some() && !bare(subject).is_some_and(|word| STATEMENTS.contains(word)) {
+    } else if skip(inner, "<name> (").is_some()
+        && !bare(subject).is_some_and(|word| STATEMENTS.contains(word))
+    {
         Ok(Query::over(inner))
     } else {
-        only_names(inner).map(|()| None)
+        only_names(inner).map(|()| Query::default())
     }
 }
 
@@ -110,21 +123,23 @@ fn skip_option(tokens: &Tokens) -> Option<&Tokens> {
     }
 }
 
-fn show(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Option<Query>, Objection> {
+fn show(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Query, Objection> {
     if engines.may_be(Duckdb) && skip(rest, QUERY_START).is_some() {
         return Ok(Query::of(&[], rest));
     }
     let is_subject = rest.first().and_then(bare).is_some_and(|word| SHOW_SUBJECTS.contains(word));
     let is_setting_or_table = (engines.may_be(Postgres) || engines.may_be(Duckdb))
-        && skip(rest, "<name>").is_some_and(|after| after.is_empty() || skip(after, ". <name>").is_some_and(<[_]>::is_empty));
+        && skip(rest, "<name>")
+            .is_some_and(|after| after.is_empty() || skip(after, ". <name>").is_some_and(<[_]>::is_empty));
     if !is_subject && !is_setting_or_table {
         return Err(Objection::unreadable("this form of SHOW is not known").at(first.span.start));
     }
     let rest = skip(rest, "CREATE TRIGGER?").or_else(|| skip(rest, "CHARACTER SET")).unwrap_or(rest);
-    let rest = skip(rest, "COUNT ( * )").or_else(|| skip(rest, "GRANTS FOR CURRENT_USER ( )")).unwrap_or(rest);
+    let rest =
+        skip(rest, "COUNT ( * )").or_else(|| skip(rest, "GRANTS FOR CURRENT_USER ( )")).unwrap_or(rest);
     let (names, filter) = rest.split_at(rest.iter().take_while(|token| !fits(token, "WHERE")).count());
     only_names(names)?;
-    Ok(Query::of(&["SELECT", "NULL"], filter).filter(|_| !filter.is_empty()))
+    Ok(Query::of(&["SELECT", "NULL"], filter))
 }
 
 /// Words, names and literals, among which no statement begins.
@@ -134,7 +149,8 @@ fn only_names(tokens: &Tokens) -> Result<(), Objection> {
         if bare(token).is_some_and(|word| STATEMENTS.contains(word)) && !place.follows(".|FROM|IN") {
             return Err(not_a_read(token));
         }
-        if !fits(token, "<name>|<literal>|.|,|=|-") && token.token != Token::AtSign {
+        let is_name = fits(token, "<name>|<literal>|.|,|=|-|[|]") || token.token == Token::AtSign;
+        if !is_name || fits(token, "AS") {
             let reason = format!("only names and literals can stand here, not {}", excerpt(token));
             return Err(Objection::unreadable(reason).at(token.span.start));
         }
@@ -149,7 +165,9 @@ fn pragma(first: &TokenWithSpan, rest: &Tokens) -> Result<(), Objection> {
     let takes_argument = PRAGMAS.contains(&format!("{pragma}()"));
     let fault = if !takes_argument && !PRAGMAS.contains(pragma) {
         "is not known to be read-only"
-    } else if argument.is_empty() || (takes_argument && skip(argument, "( <name>|<literal> )").is_some_and(<[_]>::is_empty)) {
+    } else if argument.is_empty()
+        || (takes_argument && skip(argument, "( [? <name>|<literal> ]? )").is_some_and(<[_]>::is_empty))
+    {
         return Ok(());
     } else {
         "with this argument may change a setting"
@@ -161,9 +179,11 @@ fn pragma(first: &TokenWithSpan, rest: &Tokens) -> Result<(), Objection> {
 fn calls_table_function(rest: &Tokens, engines: Engines) -> bool {
     let is_duckdbs = |name: &str| name.starts_with("pragma_") || name.starts_with("duckdb_");
     skip(rest, "<name> (").is_some()
-        && (engines.is(Duckdb) || (engines.may_be(Duckdb) && rest.first().and_then(bare).is_some_and(is_duckdbs)))
+        && (engines.is(Duckdb)
+            || (engines.may_be(Duckdb) && rest.first().and_then(bare).is_some_and(is_duckdbs)))
 }
 
 fn lists_stage(rest: &Tokens, engines: Engines) -> bool {
-    engines.is(Snowflake) && rest.first().and_then(name).is_some_and(|stage| stage.starts_with('@'))
+    let is_stage = |first: &TokenWithSpan| first.to_string().starts_with('@');
+    engines.may_be(Snowflake) && rest.first().is_some_and(is_stage)
 }

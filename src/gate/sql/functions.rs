@@ -16,10 +16,27 @@ static SNOWFLAKE: Words = Words::new(include_str!("lists/functions/snowflake.txt
 static BIGQUERY: Words = Words::new(include_str!("lists/functions/bigquery.txt"));
 static CLICKHOUSE: Words = Words::new(include_str!("lists/functions/clickhouse.txt"));
 
+/// SQL Server calls these on a column, as in `doc.value(…)`.
+static XML_METHODS: Words = Words::new("exist nodes query value");
+
 /// ClickHouse derives functions by suffix, as in `sumIf` and `toDateOrNull`.
 const COMBINATORS: &[&str] = &[
-    "if", "array", "map", "simplestate", "state", "merge", "foreach", "distinct", "ordefault", "ornull",
-    "orzero", "resample", "argmin", "argmax", "utf8", "caseinsensitive",
+    "if",
+    "array",
+    "map",
+    "simplestate",
+    "state",
+    "merge",
+    "foreach",
+    "distinct",
+    "ordefault",
+    "ornull",
+    "orzero",
+    "resample",
+    "argmin",
+    "argmax",
+    "utf8",
+    "caseinsensitive",
 ];
 
 pub struct Functions {
@@ -57,10 +74,15 @@ impl Functions {
     fn is_built_in(&self, path: &[Part]) -> bool {
         let is = |part: &Part, schema| part.text.eq_ignore_ascii_case(schema);
         self.engines.each().any(|dialect| match (dialect, path) {
+            // A stage, with the options for reading its files.
+            (Snowflake, [name]) if name.text.starts_with('@') => true,
             (_, [name]) => has(dialect, name.text),
             (Postgres | Duckdb, [schema, name]) if is(schema, "pg_catalog") => has(dialect, name.text),
+            (Mssql, [.., method]) if self.engines.is(Mssql) && XML_METHODS.contains(method.text) => true,
             (Bigquery, [prefix, rest @ ..]) if is(prefix, "safe") => has(dialect, &dotted(rest)),
-            (Snowflake, [_, rest @ ..]) if rest.first().is_some_and(|part| is(part, "information_schema")) => {
+            (Snowflake, [_, rest @ ..])
+                if rest.first().is_some_and(|part| is(part, "information_schema")) =>
+            {
                 has(dialect, &dotted(rest))
             }
             _ => list(dialect).contains(&dotted(path)),
@@ -76,7 +98,9 @@ pub fn dotted(path: &[Part]) -> String {
 pub fn has(dialect: SqlDialect, name: &str) -> bool {
     let is_listed = |name: &str| COMMON.contains(name) || list(dialect).contains(name);
     match dialect {
-        Clickhouse => std::iter::successors(Some(name), |name| without_combinator(name)).take(4).any(is_listed),
+        Clickhouse => {
+            std::iter::successors(Some(name), |name| without_combinator(name)).take(4).any(is_listed)
+        }
         _ => is_listed(name),
     }
 }

@@ -13,8 +13,8 @@ use crate::config::SqlDialect;
 /// The parser recurses no deeper than this, however high `statement_depth` is set.
 const MOST_RECURSION: usize = 2_000;
 
-/// Up to this many tokens, the stack that sqlparser grows for itself is enough. It does not protect the
-/// dropping of a tree, so a longer query gets a stack sized for its worst case, of which it touches little.
+/// Up to this many tokens, only brackets can need more stack than sqlparser grows for itself. It does not
+/// protect the dropping of a tree, so a longer query gets a stack for its worst case, and touches little of it.
 const FEW_TOKENS: usize = 400;
 const BASE_STACK: usize = 512 << 10;
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 256 << 10 } else { 48 << 10 };
@@ -34,13 +34,12 @@ pub fn parse<T>(
     walk: impl FnOnce(&Query) -> Result<T, Objection>,
 ) -> Result<T, Failure> {
     let most_levels = most_depth.min(MOST_RECURSION);
-    if unguarded_depth(&tokens) > most_levels {
+    let depth = unguarded_depth(&tokens);
+    if depth > most_levels {
         return Err(Failure::Objection(Objection::too_deep(most_levels)));
     }
-    let stack = match tokens.len() {
-        ..=FEW_TOKENS => BASE_STACK,
-        count => BASE_STACK + count.min(most_levels) * STACK_PER_LEVEL + count * STACK_PER_TOKEN,
-    };
+    let levels = if tokens.len() <= FEW_TOKENS { depth } else { tokens.len().min(most_levels) };
+    let stack = BASE_STACK + levels * STACK_PER_LEVEL + tokens.len() * STACK_PER_TOKEN;
     stacker::maybe_grow(stack, stack, || {
         walk(&*whole_query(tokens, dialect, most_levels)?).map_err(Failure::Objection)
     })
@@ -61,10 +60,15 @@ fn unguarded_depth(tokens: &Tokens) -> usize {
     deepest.max(choices)
 }
 
-fn whole_query(tokens: Vec<TokenWithSpan>, dialect: SqlDialect, most_levels: usize) -> Result<Box<Query>, Failure> {
+fn whole_query(
+    tokens: Vec<TokenWithSpan>,
+    dialect: SqlDialect,
+    most_levels: usize,
+) -> Result<Box<Query>, Failure> {
     let end = tokens.last().map_or(Location::empty(), |last| last.span.end);
     let dialect = Metered::new(dialect, tokens.len());
-    let mut parser = Parser::new(&dialect).with_recursion_limit(most_levels).with_tokens_with_locations(tokens);
+    let mut parser =
+        Parser::new(&dialect).with_recursion_limit(most_levels).with_tokens_with_locations(tokens);
     let parsed = parser.parse_query().and_then(|query| match parser.peek_token_ref() {
         next if next.token == Token::EOF => Ok(query),
         next => parser.expected_ref("the end of the statement", next),

@@ -7,6 +7,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan};
 
 use super::lexicon::Lexicon;
+use super::tokens::fits;
 use super::{Objection, operators};
 use crate::config::SqlDialect::*;
 
@@ -43,7 +44,8 @@ pub fn split(text: &str, lexicon: Lexicon) -> Result<Split, Objection> {
 /// Why the engine is certain to reject this statement, if it is.
 pub fn rejection(statement: &[TokenWithSpan]) -> Option<Objection> {
     let foreign_comment = statement.first().filter(|first| matches!(first.token, Token::Sharp | Token::Div));
-    let open_quote = |token: &&TokenWithSpan| matches!(token.token, Token::Char('\'' | '"' | '`' | '[' | '$'));
+    let open_quote =
+        |token: &&TokenWithSpan| matches!(token.token, Token::Char('\'' | '"' | '`' | '[' | '$'));
     let (token, problem) = match foreign_comment {
         Some(token) => (token, "begins neither a statement nor a comment in this dialect"),
         None => (statement.iter().find(open_quote)?, "is never closed, or is no quote in this dialect"),
@@ -89,7 +91,9 @@ impl<'a> Lexer<'a> {
 
     /// Where the run of characters that begins at `start` ends.
     fn run(&self, start: usize, belongs: impl Fn(char) -> bool) -> usize {
-        self.from(start).find(|character| !belongs(character)).map_or(self.rest.len(), |length| start + length)
+        self.from(start)
+            .find(|character| !belongs(character))
+            .map_or(self.rest.len(), |length| start + length)
     }
 
     fn word_end(&self, start: usize) -> usize {
@@ -138,26 +142,35 @@ impl<'a> Lexer<'a> {
         let dialect = self.lexicon.dialect;
         let word_follows = self.from(1).starts_with(|next| self.lexicon.continues_word(next));
         match self.rest.as_bytes() {
-            [b'0'..=b'9', ..] => self.number(),
-            [b'.', b'0'..=b'9', ..] if !self.follows_operand() => self.number(),
+            [b'0'..=b'9', ..] => Ok(self.number()),
+            [b'.', b'0'..=b'9', ..] if !self.follows_operand() => Ok(self.number()),
+            [b'[', ..] if dialect == Postgres && self.expects_name() => Ok((Token::Char('['), 1)),
             [quote, ..] if self.lexicon.opens_quote(*quote) => Ok(self.quoted(0, *quote, false)),
-            [b'$' | b'@' | b':' | b'#', ..] if dialect == Sqlite && word_follows => Ok(self.sqlite_variable()),
+            [b'$' | b'@' | b':' | b'#', ..] if dialect == Sqlite && word_follows => {
+                Ok(self.sqlite_variable())
+            }
             [b'@', b'@', ..] if self.lexicon.starts_word('@') => self.word(2),
             [b'#', ..] if dialect == Mssql && word_follows => self.word(1),
             [b'@', ..] if dialect == Snowflake => self.stage(),
             _ if self.lexicon.starts_word(first) => self.word(first.len_utf8()),
             [b'$', ..] => self.dollar(),
             [b'?', ..] if !self.is_json_operator() => Ok(self.placeholder(self.digits_end(1))),
-            rest if matches!(dialect, Postgres | Duckdb) => operators::of_postgres(rest).ok_or_else(|| odd(first)),
+            rest if matches!(dialect, Postgres | Duckdb) => {
+                operators::of_postgres(rest).ok_or_else(|| odd(first))
+            }
             rest => operators::standard(rest).ok_or_else(|| odd(first)),
         }
     }
 
     /// Whether a name or a bracket ends right here, so that a dot selects from it.
     fn follows_operand(&self) -> bool {
-        self.lexicon.dialect == Clickhouse
-            && self.split.tokens.last().is_some_and(|last| last.span.end == self.at)
-            && self.split.tokens.last().is_some_and(|last| matches!(last.token, Token::Word(_) | Token::RParen | Token::RBracket))
+        let is_operand = |last: &TokenWithSpan| last.span.end == self.at && fits(last, "<name>|)|]");
+        matches!(self.lexicon.dialect, Mysql | Clickhouse) && self.split.tokens.last().is_some_and(is_operand)
+    }
+
+    /// Whether a bracket here could only be another dialect's quote.
+    fn expects_name(&self) -> bool {
+        matches!(self.split.tokens.as_slice(), [.., before, last] if !fits(before, ".") && fits(last, "FROM|JOIN"))
     }
 
     fn is_json_operator(&self) -> bool {
@@ -178,9 +191,12 @@ impl<'a> Lexer<'a> {
     fn word(&mut self, start: usize) -> Lexed {
         let length = self.word_end(start);
         let word = self.until(length);
-        let has_unicode_quotes = matches!(self.lexicon.dialect, Postgres | Duckdb) && matches!(word, "u" | "U");
+        let has_unicode_quotes =
+            matches!(self.lexicon.dialect, Postgres | Duckdb) && matches!(word, "u" | "U");
         match self.from(length).as_bytes() {
-            [b'&', b'"', ..] if has_unicode_quotes => Err(Objection::unreadable("a U&\"\" name hides its spelling")),
+            [b'&', b'"', ..] if has_unicode_quotes => {
+                Err(Objection::unreadable("a U&\"\" name hides its spelling"))
+            }
             [b'&', b'\'', ..] if has_unicode_quotes => Ok(self.quoted(2, b'\'', false)),
             [quote, ..] if self.lexicon.quotes_string(*quote) && self.lexicon.prefixes_string(word) => {
                 self.after_escape_string = word.eq_ignore_ascii_case("e");
@@ -195,7 +211,8 @@ impl<'a> Lexer<'a> {
         let bytes = self.rest.as_bytes();
         let closing = [if quote == b'[' { b']' } else { quote }; 3];
         let is_string = self.lexicon.quotes_string(quote);
-        let is_triple = self.lexicon.dialect == Bigquery && is_string && bytes.get(start..start + 3) == Some(&closing);
+        let is_triple =
+            self.lexicon.dialect == Bigquery && is_string && bytes.get(start..start + 3) == Some(&closing);
         let (closing, _) = closing.split_at(if is_triple { 3 } else { 1 });
         let escapes = always_escapes || self.lexicon.escaping_quotes.contains(&quote);
         let mut end = start + closing.len();
@@ -220,39 +237,46 @@ impl<'a> Lexer<'a> {
         self.run(start, |character| character.is_ascii_digit())
     }
 
-    fn number(&self) -> Lexed {
-        let has_numeric_names = matches!(self.lexicon.dialect, Mysql | Bigquery | Clickhouse);
-        let (digits, length) = (self.digits_end(0), self.number_end());
-        let runs_on = self.word_end(length) > length
-            // To MySQL, 1_0(…) and 0x1(…) may be calls.
-            || (length > digits && self.from(length).starts_with('('));
-        if !runs_on {
-            return Ok((Token::Number(self.until(length).into(), false), length));
-        }
-        let end = self.word_end(0);
+    fn number(&mut self) -> (Token, usize) {
+        let dialect = self.lexicon.dialect;
+        let (digits, mut length, word) = (self.digits_end(0), self.number_end(), self.word_end(0));
+        // To MySQL, 1_0(…) and 0x1(…) may be calls.
+        let runs_on =
+            self.word_end(length) > length || (length > digits && self.from(length).starts_with('('));
         match self.from(digits).as_bytes() {
-            [b'.', ..] if has_numeric_names && self.lexicon.dialect != Mysql && length == digits + 1 => {
-                Ok((Token::Number(self.until(digits).into(), false), digits))
+            _ if !runs_on => {}
+            // As in my-project-1.shop, or pair.1.name.
+            [b'.', ..] if matches!(dialect, Bigquery | Clickhouse) && length == digits + 1 => length = digits,
+            [b'.', ..] | [b'e' | b'E', b'+' | b'-' | b'0'..=b'9', ..] => self.note_run_on(),
+            _ if matches!(dialect, Mysql | Bigquery | Clickhouse) => {
+                return (Token::make_word(self.until(word), None), word);
             }
-            [next, ..] if has_numeric_names && !b".eExXbB".contains(next) => {
-                Ok((Token::make_word(self.until(end), None), end))
-            }
-            _ => Err(Objection::unreadable("a number runs into a word, which engines split differently")),
+            _ => self.note_run_on(),
         }
+        (Token::Number(self.until(length).into(), false), length)
+    }
+
+    fn note_run_on(&mut self) {
+        let reason = "a number runs into a word, which engines split differently";
+        self.split.flaw.get_or_insert_with(|| Objection::unreadable(reason).at(self.at));
     }
 
     fn number_end(&self) -> usize {
-        if let [b'0', b'x' | b'X' | b'b', ..] = self.rest.as_bytes() {
+        if let [b'0', b'x' | b'X', ..] | [b'0', b'b', b'0' | b'1', ..] = self.rest.as_bytes() {
             return self.run(2, |character| character.is_ascii_hexdigit());
         }
         let mut end = self.run(0, |character| character.is_ascii_digit() || character == '_');
         if self.from(end).starts_with('.') {
             end = self.digits_end(end + 1);
         }
-        match self.from(end).as_bytes() {
-            [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => self.digits_end(end + 2),
-            _ => end,
-        }
+        let exponent = match self.from(end).as_bytes() {
+            [b'e' | b'E', b'+' | b'-', ..] => end + 2,
+            [b'e' | b'E', ..] => end + 1,
+            _ => return end,
+        };
+        // SQL Server's exponent needs no digits.
+        let is_exponent = self.digits_end(exponent) > exponent || self.lexicon.dialect == Mssql;
+        if is_exponent { self.digits_end(exponent) } else { end }
     }
 
     /// A parameter, or a string between dollar tags.
@@ -293,9 +317,13 @@ impl<'a> Lexer<'a> {
     }
 
     fn stage(&self) -> Lexed {
-        let length = self.run(1, |character| character.is_alphanumeric() || "_$./~%=-".contains(character));
+        let length = self.run(1, |character| character.is_alphanumeric() || "_$./~%=-@".contains(character));
         let path = self.until(length);
-        if path.contains("--") || path.contains("//") || self.from(length - 1).starts_with("/*") || path.contains("$$") {
+        if path.contains("--")
+            || path.contains("//")
+            || self.from(length - 1).starts_with("/*")
+            || path.contains("$$")
+        {
             return Err(Objection::unreadable("a stage's path may hold a comment; put it in quotes"));
         }
         Ok((Token::make_word(path, None), length))
@@ -306,12 +334,16 @@ impl<'a> Lexer<'a> {
 fn mysql_runs(comment: &str) -> bool {
     match comment.as_bytes() {
         [_, _, b'!', ..] | [_, _, b'M' | b'm' | b'T', b'!', ..] => true,
-        [_, _, b'+', ..] => comment.contains(['\'', '"', '`']) || comment.to_ascii_lowercase().contains("set_var"),
+        [_, _, b'+', ..] => {
+            comment.contains(['\'', '"', '`']) || comment.to_ascii_lowercase().contains("set_var")
+        }
         _ => false,
     }
 }
 
 fn odd(character: char) -> Objection {
     let code = u32::from(character);
-    Objection::unreadable(format!("the character U+{code:04X} stands outside quotes, where engines differ on it"))
+    Objection::unreadable(format!(
+        "the character U+{code:04X} stands outside quotes, where engines differ on it"
+    ))
 }

@@ -49,6 +49,7 @@ struct Engines(Option<SqlDialect>);
 struct Reading {
     dialect: SqlDialect,
     tokens: Vec<TokenWithSpan>,
+    query: form::Query,
 }
 
 /// What the readings of one text have shown so far.
@@ -91,33 +92,30 @@ impl SqlGuard {
     /// Fails only on what rules the text out whatever the other readings find.
     fn read(&self, text: &str, lexicon: Lexicon, findings: &mut Findings) -> Result<(), Objection> {
         let (tokens, flaw) = only_statement(lexer::split(text, lexicon)?)?;
-        let reading = Reading { dialect: lexicon.dialect, tokens };
+
         let may_prove = flaw.is_none() && lexicon.is_default;
         if let Some(flaw) = flaw {
             findings.fail(Location::empty(), flaw);
         }
-        if reading.tokens.is_empty() {
+        if tokens.is_empty() {
             return Ok(());
         }
-        findings.may_be_postgres |= reading.dialect == SqlDialect::Postgres;
-        let query = form::query_in(&reading.tokens, self.engines)?;
+        findings.may_be_postgres |= lexicon.dialect == SqlDialect::Postgres;
+        let query = form::query_in(&tokens, self.engines)?;
+        let reading = Reading { dialect: lexicon.dialect, tokens, query };
         screen::check(&reading, self.engines, &self.functions)?;
-        match query {
-            _ if findings.has_cleared(&reading) => {}
-            None if may_prove => findings.clean.push(reading),
-            None => {}
-            Some(query) if may_prove => self.judge_query(query, reading, findings)?,
-            Some(_) => findings.unparsed.push(reading),
+        if !may_prove || findings.has_cleared(&reading) {
+            findings.unparsed.push(reading);
+        } else if query.is_empty() {
+            findings.clean.push(reading);
+        } else {
+            self.judge_query(reading, findings)?;
         }
         Ok(())
     }
 
-    fn judge_query(
-        &self,
-        query: form::Query,
-        reading: Reading,
-        findings: &mut Findings,
-    ) -> Result<(), Objection> {
+    fn judge_query(&self, reading: Reading, findings: &mut Findings) -> Result<(), Objection> {
+        let query = reading.query;
         let walk = |tree: &_| tree::check(tree, self, findings.may_be_postgres);
         let judge = |tokens| grammar::parse(tokens, reading.dialect, self.most_depth, walk);
         let outcome = judge(query.tokens(&reading.tokens)).or_else(|failure| match failure {
@@ -151,9 +149,14 @@ impl SqlGuard {
             let objection = findings.failure.map_or_else(Objection::empty, |(_, objection)| objection);
             return Err(self.engines.suggest_dialect(objection));
         };
-        for reading in findings.unparsed.iter().filter(|reading| !findings.has_cleared(reading)) {
-            screen::check_unparsed(reading, &clean.tokens)
-                .and_then(|()| calls::check(reading, &self.functions, &findings.aliases))
+        let check = |reading: &Reading| {
+            if !reading.query.is_empty() && !findings.has_cleared(reading) {
+                screen::check_unparsed(reading, &clean.tokens)?;
+            }
+            calls::check(reading, &self.functions, &findings.aliases)
+        };
+        for reading in &findings.unparsed {
+            check(reading)
                 .map_err(|objection| self.engines.suggest_dialect(objection.in_another_reading()))?;
         }
         Ok(())

@@ -5,9 +5,9 @@ use sqlparser::tokenizer::Token;
 /// The built-in operators of PostgreSQL, its common extensions and DuckDB, longest first. What they compute
 /// does not matter here, so the parser is shown a comparison in their place.
 const OF_POSTGRES: &[&str] = &[
-    "!~~*", "<<->", "<->>", "#>>", "-|-", "!~*", "!~~", "~~*", "~~~", "<->", "<#>", "<+>", "<<=", ">>=", "<<|",
-    "|>>", "&<|", "|&>", "#>", "#-", "@>", "<@", "@?", "@@", "?|", "?&", "~*", "!~", "~~", "~=", "^@", "&<",
-    "&>", "<%", "%>", "**", "//",
+    "!~~*", "<<->", "<->>", "#>>", "-|-", "!~*", "!~~", "~~*", "~~~", "<->", "<#>", "<+>", "<<=", ">>=",
+    "<<|", "|>>", "&<|", "|&>", "#>", "#-", "@>", "<@", "@?", "@@", "?|", "?&", "~*", "!~", "~~", "~=", "^@",
+    "&<", "&>", "<%", "%>", "**", "//",
 ];
 
 /// The characters from which PostgreSQL's users can build operators of their own.

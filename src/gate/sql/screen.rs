@@ -42,7 +42,8 @@ pub fn check(reading: &Reading, engines: Engines, functions: &Functions) -> Resu
                 None
             }
             Token::Word(word) => {
-                in_unpivot |= word.keyword == Keyword::UNPIVOT && (place.before.is_empty() || place.follows("("));
+                in_unpivot |=
+                    word.keyword == Keyword::UNPIVOT && (place.before.is_empty() || place.follows("("));
                 clause(place, word, in_unpivot).or_else(|| match reading.dialect {
                     Mssql => tsql(place, word, depth),
                     Mysql => mysql(place, word, functions),
@@ -91,11 +92,19 @@ fn refuse(place: Place, fault: &str) -> Objection {
 
 fn clause(place: Place, word: &Word, in_unpivot: bool) -> Fault {
     match word.keyword {
-        Keyword::INTO if in_unpivot && place.precedes("NAME <name>|<literal> VALUE|VALUES") && !place.precedes("NAME FROM") => None,
+        Keyword::INTO
+            if in_unpivot
+                && place.precedes("NAME <name>|<literal> VALUE|VALUES")
+                && !place.precedes("NAME FROM") =>
+        {
+            None
+        }
         Keyword::INTO => Some("writes to a table, a file or a variable"),
         Keyword::FOR if place.precedes("UPDATE") => Some("UPDATE locks rows"),
         Keyword::FOR if place.precedes("NO KEY") => Some("NO KEY UPDATE locks rows"),
-        Keyword::FOR if place.precedes("KEY? SHARE") && !place.precedes("SHARE IN") => Some("SHARE locks rows"),
+        Keyword::FOR if place.precedes("KEY? SHARE") && !place.precedes("SHARE IN") => {
+            Some("SHARE locks rows")
+        }
         Keyword::LOCK if place.precedes("IN SHARE") => Some("IN SHARE MODE locks rows"),
         Keyword::NEXT if place.precedes("VALUE FOR") => Some("VALUE FOR advances a sequence"),
         _ if word.value.eq_ignore_ascii_case("nextval") && place.follows(".") => Some("advances a sequence"),
@@ -114,9 +123,12 @@ fn tsql(place: Place, word: &Word, depth: usize) -> Fault {
 
 /// Whether a statement could end just before this token.
 fn could_end_statement(place: Place) -> bool {
-    let continues = "SELECT|DISTINCT|AS|BY|FROM|JOIN|ON|WHERE|AND|OR|NOT|WHEN|THEN|CHARACTER|.|,|=|-|:";
+    let continues = "SELECT|DISTINCT|AS|BY|FROM|JOIN|ON|WHERE|AND|OR|NOT|WHEN|THEN|.|,|=|-";
     let is_operator = |token: &Token| {
-        matches!(token, Token::Plus | Token::Div | Token::Lt | Token::Gt | Token::VerticalBarRightAngleBracket)
+        matches!(
+            token,
+            Token::Plus | Token::Div | Token::Lt | Token::Gt | Token::VerticalBarRightAngleBracket
+        )
     };
     place.before.last().is_some_and(|last| !fits(last, continues) && !is_operator(&last.token))
 }
@@ -126,10 +138,14 @@ fn is_part_of_read(place: Place) -> bool {
     let is = |words, then| fits(place.token, words) && place.precedes(then);
     is("USE", "INDEX|KEY")
         || is("MERGE", "JOIN")
+        || (place.follows("CHARACTER")
+            && fits(place.token, "SET")
+            && (place.after.is_empty() || place.precedes("LIKE|WHERE")))
         || is("INSERT|TRUNCATE", "(")
         || (place.follows("SHOW") && is("CREATE", "TABLE|VIEW|FUNCTION|PROCEDURE|TRIGGER|EVENT|DICTIONARY"))
         || (place.follows("CREATE") && fits(place.token, "TRIGGER"))
-        || (fits(place.token, "GO") && place.before.last().is_some_and(|last| last.span.end.line == place.token.span.start.line))
+        || (fits(place.token, "GO")
+            && place.before.last().is_some_and(|last| last.span.end.line == place.token.span.start.line))
 }
 
 fn mysql(place: Place, word: &Word, functions: &Functions) -> Fault {

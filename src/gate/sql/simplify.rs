@@ -22,6 +22,7 @@ const RULES: &[Rule] = &[
     (&[], "BETWEEN SYMMETRIC|ASYMMETRIC", "", "BETWEEN"),
     (&[], "TABLE", "<name>", "SELECT * FROM"),
     (&[], "FROM FIRST|LAST", "IGNORE|RESPECT|OVER", ""),
+    (&[], "% ( <name> ) s", "", "1"),
     (&[], "= % s", "", "= 1"),
     (&[], "LIKE|ILIKE|LIMIT|OFFSET % s", "", "+ 1"),
     (&[], "FOR SYSTEM_TIME ALL", "", ""),
@@ -29,13 +30,20 @@ const RULES: &[Rule] = &[
     (&[Mysql], "FOR SYSTEM_TIME AS OF TIMESTAMP? <literal>", "", ""),
     (&[Postgres], "FOR READ ONLY", "", ""),
     (&[Postgres], "GROUP BY DISTINCT", "", "GROUP BY"),
-    (&[Postgres], "ROWS FROM", "(", "unnest"),
+    (&[Postgres], ") AS <list>", "", ")"),
+    (&[Postgres], "xmlelement ( NAME", "", "xmlelement ("),
+    (&[Postgres, Duckdb], ") . *", "", ")"),
+    (&[Postgres, Sqlite, Duckdb], "ISNULL", "", "IS NULL"),
+    (&[Sqlite, Duckdb], "NOT", "GLOB|MATCH", ""),
     (&[Postgres], "SEARCH DEPTH|BREADTH FIRST BY <name> SET <name>", "", ""),
     (&[Postgres], "CYCLE <name> SET <name> USING <name>", "", ""),
     (&[Postgres], "AT LOCAL", "", ""),
     (&[Postgres], "VARIADIC", "", ""),
     (&[Postgres, Duckdb], "[ :", "", "[ 1 :"),
+    (&[Mysql], "INTERVAL", "( <name>|<literal> ,", "coalesce"),
     (&[Mysql], "SOUNDS", "LIKE", ""),
+    (&[Mysql, Clickhouse], "MOD|DIV", "<name>|<literal>", "%"),
+    (&[Mysql], "YEAR_MONTH|DAY_HOUR|DAY_MINUTE|DAY_SECOND|HOUR_MINUTE|HOUR_SECOND|MINUTE_SECOND", "", "DAY"),
     (&[Mysql], "USING <name>", ")", ", 1"),
     (&[Mysql], "CHARACTER SET <name>", ")", ""),
     (&[Mysql], "CHARSET <name>", ")", ""),
@@ -57,12 +65,25 @@ const RULES: &[Rule] = &[
     (&[Duckdb], "INTO NAME <name>|<literal> VALUE|VALUES", "", ","),
     (&[Duckdb], "* COLUMNS", "( <literal>|*", "COLUMNS"),
     (&[Duckdb], "* NOT? LIKE|ILIKE|GLOB <literal>", "", "*"),
+    (&[Duckdb], ") FILTER ( WHERE?", "", ") FILTER ( WHERE"),
+    (&[Duckdb, Clickhouse], "IN", "[", "="),
     (&[Duckdb], "RENAME <list>", "", ""),
+    (&[Duckdb], "( DESCRIBE|SUMMARIZE|SHOW", "SELECT|FROM|WITH", "("),
     (&[Duckdb], "GLOB", "<literal>", "LIKE"),
     (&[Duckdb], "#", "<literal>", ""),
     (&[Duckdb], "USING KEY <list>", "AS", ""),
     (&[Duckdb, Clickhouse], "ASOF|POSITIONAL|PASTE|GLOBAL|ANY|ALL|SEMI|ANTI", JOIN, ""),
     (&[Clickhouse], "FINAL", "", ""),
+    (
+        &[Clickhouse],
+        "INTERVAL <literal> SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR|SECONDS|MINUTES|HOURS|DAYS|WEEKS|MONTHS|YEARS?",
+        "",
+        "1",
+    ),
+    (&[Clickhouse], "USING", "<name>", "ON"),
+    (&[Clickhouse], "LIMIT <literal> ,|OFFSET? <literal>? BY", "", "LIMIT 1 BY"),
+    (&[Clickhouse], "LIMIT <literal> ,|OFFSET? <literal>?", "", ""),
+    (&[Clickhouse], "AS <name>", ")", ""),
     (&[Clickhouse], "FORMAT <name>", "SETTINGS", ""),
     (&[Clickhouse], "EXCEPT <name>", "FROM|,", ""),
     (&[Clickhouse], "APPLY ( sum|avg|min|max|count|any|uniq|toString|length )", "", ""),
@@ -79,6 +100,10 @@ enum Context {
     List,
     /// A struct or a map, in which a colon follows a key.
     Braces,
+    /// DuckDB's common tables, after which a query may begin with FROM or PIVOT.
+    Tables,
+    /// DuckDB's `FROM source`, which may go on without a SELECT.
+    From,
     /// DuckDB's `PIVOT source ON columns USING values`, as a statement of its own.
     Pivot,
     /// ClickHouse's `WITH value AS name, name AS (query)`, which becomes part of the select list.
@@ -93,7 +118,8 @@ pub fn rewrite(tokens: &Tokens, dialect: SqlDialect) -> Option<Vec<TokenWithSpan
     let (mut context, mut outer) = (Context::Plain, Vec::new());
     let mut rest = tokens;
     while let Some((first, after)) = rest.split_first() {
-        let change = in_context(simpler.last(), rest, dialect, &mut context).or_else(|| by_rule(rest, dialect));
+        let change =
+            in_context(simpler.last(), rest, dialect, &mut context).or_else(|| by_rule(rest, dialect));
         let start = simpler.len();
         if let Some((replacement, after)) = change {
             let words = lexer::split(replacement, Lexicon::of(Postgres)).ok()?.tokens;
@@ -122,7 +148,7 @@ type Change<'a> = Option<(&'static str, &'a Tokens)>;
 
 fn by_rule(rest: &Tokens, dialect: SqlDialect) -> Change<'_> {
     // No rule begins with anything else, and this spares long lists of values the search.
-    rest.first().filter(|first| fits(first, "<name>|=|[|(|!|*|#"))?;
+    rest.first().filter(|first| fits(first, "<name>|=|[|(|)|!|*|#|%"))?;
     RULES.iter().filter(|(dialects, ..)| dialects.is_empty() || dialects.contains(&dialect)).find_map(
         |(_, pattern, then, replacement)| {
             skip(rest, pattern).filter(|after| skip(after, then).is_some()).map(|after| (*replacement, after))
@@ -137,14 +163,27 @@ fn in_context<'a>(
     context: &mut Context,
 ) -> Change<'a> {
     let follows = |element| previous.is_some_and(|previous| fits(previous, element));
-    let starts_query = previous.is_none() || follows("(|ALL|DISTINCT|UNION");
+    let starts_query = previous.is_none() || follows("(|ALL|UNION|EXCEPT|INTERSECT");
     let replace = |pattern, replacement| skip(rest, pattern).map(|after| (replacement, after));
     let (change, next) = match (dialect, *context) {
-        (Duckdb, Context::List) => (replace("FOR <name> ,? <name>? IN", ",").or(replace("FOR <name> IN", ",")).or(replace("IF", ",")), *context),
+        (Duckdb, Context::List) => {
+            let loop_head = replace("FOR <name> IN", ",").or(replace("FOR <name> , <name> IN", ","));
+            (loop_head.or(replace("IF", ",")), *context)
+        }
         (Duckdb, Context::Pivot) => (replace("ON", "SELECT").or(replace("USING", ",")), *context),
+        (Duckdb, Context::From) if skip(rest, "WHERE|GROUP|QUALIFY").is_some() => {
+            (replace("", "SELECT 1"), Context::Plain)
+        }
+        (Duckdb, Context::From) => (replace("SELECT", "SELECT"), Context::Plain),
         (Duckdb, Context::Plain) if follows("SELECT|FROM|JOIN|,") => (replace("<name> :", ""), *context),
-        (Duckdb, Context::Plain) if starts_query || (follows(")") && skip(rest, "<name> <name> ON").is_some()) => {
-            (replace("PIVOT|UNPIVOT", "FROM"), Context::Pivot)
+        (Duckdb, Context::Plain | Context::Tables) if starts_query || *context == Context::Tables => {
+            let starts = [
+                ("WITH", "WITH", Context::Tables),
+                ("SELECT", "SELECT", Context::Plain),
+                ("FROM", "FROM", Context::From),
+                ("PIVOT|UNPIVOT", "FROM", Context::Pivot),
+            ];
+            starts.into_iter().find_map(|(word, new, next)| Some((Some(replace(word, new)?), next)))?
         }
         (Clickhouse, Context::Plain) if starts_query && skip(rest, "WITH").is_some() => {
             (replace("WITH RECURSIVE?", "SELECT"), Context::With)

@@ -96,6 +96,7 @@ pub fn fits(token: &TokenWithSpan, element: &str) -> bool {
         Token::Mod => ("%", ""),
         Token::Minus => ("-", ""),
         Token::Sharp => ("#", ""),
+
         Token::ExclamationMark => ("!", ""),
         _ => return false,
     };

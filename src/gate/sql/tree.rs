@@ -80,12 +80,14 @@ impl Visitor for Walk<'_> {
         let alias = alias_of(factor);
         self.column_lists.extend(alias.map(|alias| alias.name.span.start));
         match factor {
-            TableFactor::Table { name, args: None, .. } => self.note_source(last(name), false, alias),
+            TableFactor::Table { name, args: None, .. } => self.note_source(name, false, alias),
             TableFactor::Table { name, .. } | TableFactor::Function { name, .. } => {
                 self.call(name)?;
-                self.note_source(last(name), true, alias);
+                self.note_source(name, true, alias);
             }
-            TableFactor::UNNEST { .. } => self.note_source("unnest", true, alias),
+            TableFactor::UNNEST { .. } => {
+                self.aliases.iter_mut().for_each(|aliases| aliases.note_function("unnest", alias))
+            }
             _ => {}
         }
         self.descend(1)
@@ -97,7 +99,9 @@ impl Visitor for Walk<'_> {
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> Flow {
         match (expr, &mut self.aliases) {
-            (Expr::Function(function), _) if !matches!(function.args, FunctionArguments::None) => self.call(&function.name)?,
+            (Expr::Function(function), _) if !matches!(function.args, FunctionArguments::None) => {
+                self.call(&function.name)?
+            }
             (Expr::In { target: InTarget::Table { name, args: Some(_) }, .. }, _) => self.call(name)?,
             (Expr::CompoundIdentifier(parts), Some(aliases)) => {
                 if let [alias, field] = parts.as_slice() {
@@ -105,7 +109,9 @@ impl Visitor for Walk<'_> {
                 }
             }
             (Expr::CompoundFieldAccess { root, access_chain }, Some(aliases)) => {
-                if let (Expr::Identifier(alias), [AccessExpr::Dot(Expr::Identifier(field)), ..]) = (&**root, access_chain.as_slice()) {
+                if let (Expr::Identifier(alias), [AccessExpr::Dot(Expr::Identifier(field)), ..]) =
+                    (&**root, access_chain.as_slice())
+                {
                     aliases.note_selection(alias, field);
                 }
             }
@@ -145,21 +151,21 @@ impl Walk<'_> {
         }
     }
 
-    fn note_source(&mut self, name: &str, is_call: bool, alias: Option<&TableAlias>) {
-        // Without a dialect, a table called user is far likelier than PostgreSQL's function.
-        let is_table = !self.guard.engines.is(Postgres) && name.eq_ignore_ascii_case("user");
-        if let Some(aliases) = self.aliases.as_mut().filter(|_| !is_table) {
-            aliases.note_source(name, is_call, alias, &self.guard.functions);
+    fn note_source(&mut self, name: &ObjectName, is_call: bool, alias: Option<&TableAlias>) {
+        let (Some(aliases), Some(last)) = (&mut self.aliases, name.0.last().and_then(|part| part.as_ident()))
+        else {
+            return;
+        };
+        if is_call {
+            aliases.note_call(&last.value, alias);
+        } else if last.quote_style.is_none() && name.0.len() == 1 {
+            aliases.note_table(&last.value, alias, self.guard.engines);
         }
     }
 }
 
 fn writes(reason: &str) -> Flow {
     Flow::Break(Objection::writes(reason))
-}
-
-fn last(name: &ObjectName) -> &str {
-    name.0.last().and_then(|part| part.as_ident()).map_or("", |ident| &ident.value)
 }
 
 /// A chain of UNIONs is a tree with a level for each.
