@@ -165,14 +165,18 @@ fn pragma(first: &TokenWithSpan, rest: &Tokens) -> Result<(), Objection> {
     let takes_argument = PRAGMAS.contains(&format!("{pragma}()"));
     let fault = if !takes_argument && !PRAGMAS.contains(pragma) {
         "is not known to be read-only"
-    } else if argument.is_empty()
-        || (takes_argument && skip(argument, "( [? <name>|<literal> ]? )").is_some_and(<[_]>::is_empty))
-    {
+    } else if argument.is_empty() || (takes_argument && is_plain_argument(argument)) {
         return Ok(());
     } else {
         "with this argument may change a setting"
     };
     Err(Objection::writes(format!("PRAGMA {} {fault}", excerpt(pragma))))
+}
+
+/// DuckDB pastes the argument into a query, and not every version escapes it.
+fn is_plain_argument(tokens: &Tokens) -> bool {
+    skip(tokens, "( [? <name>|<literal> ]? )").is_some_and(<[_]>::is_empty)
+        && !tokens.iter().filter_map(name).any(|text| text.contains(['\'', '\\']))
 }
 
 /// DuckDB's CALL selects from a table function. Elsewhere it runs a procedure, which could have any name.

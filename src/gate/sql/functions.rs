@@ -57,6 +57,10 @@ impl Functions {
         Self { engines, configured: configured.iter().map(|name| name.to_ascii_lowercase()).collect() }
     }
 
+    pub fn on(&self, engines: Engines) -> Self {
+        Self { engines, configured: self.configured.clone() }
+    }
+
     pub fn allows(&self, path: &[Part]) -> bool {
         // Quotes make a user's function of `"SUM"` in PostgreSQL, and of `` `sum` `` in MySQL.
         let is_built_in = path.iter().all(|part| !part.is_quoted) && self.is_built_in(path);

@@ -154,6 +154,7 @@ impl<'a> Lexer<'a> {
             [b'@', ..] if dialect == Snowflake => self.stage(),
             _ if self.lexicon.starts_word(first) => self.word(first.len_utf8()),
             [b'$', ..] => self.dollar(),
+            [b'\\', b'N', ..] if dialect == Mysql => Ok((Token::make_keyword("NULL"), 2)),
             [b'?', ..] if !self.is_json_operator() => Ok(self.placeholder(self.digits_end(1))),
             rest if matches!(dialect, Postgres | Duckdb) => {
                 operators::of_postgres(rest).ok_or_else(|| odd(first))

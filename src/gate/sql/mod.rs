@@ -26,7 +26,7 @@ mod tokens;
 mod tree;
 mod words;
 
-use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
+use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan};
 
 use self::functions::Functions;
 use self::grammar::Failure;
@@ -50,6 +50,8 @@ struct Reading {
     dialect: SqlDialect,
     tokens: Vec<TokenWithSpan>,
     query: form::Query,
+    /// Where its tree has a name with a list of columns, which looks like a call.
+    aliases: Vec<Location>,
 }
 
 /// What the readings of one text have shown so far.
@@ -58,8 +60,6 @@ struct Findings {
     clean: Vec<Reading>,
     /// Readings that an engine might run, although they were not parsed.
     unparsed: Vec<Reading>,
-    /// Where a parser saw a name with a list of columns, which looks like a call.
-    aliases: Vec<Location>,
     /// Whether PostgreSQL could run the text at all.
     may_be_postgres: bool,
     /// Why the reading that got furthest was not understood.
@@ -81,10 +81,16 @@ impl SqlGuard {
         if statement.len() > self.most_bytes {
             return Err(Objection::too_long(self.most_bytes));
         }
+        self.judge(statement).map_err(|objection| self.advise(objection, statement))
+    }
+
+    fn judge(&self, text: &str) -> Result<(), Objection> {
         let mut findings = Findings::default();
-        for lexicon in self.engines.each().flat_map(|dialect| Lexicon::all_for(dialect, statement)) {
-            self.read(statement, lexicon, &mut findings)
-                .map_err(|objection| self.advise(objection, lexicon, &findings))?;
+        for lexicon in self.engines.each().flat_map(|dialect| Lexicon::all_for(dialect, text)) {
+            self.read(text, lexicon, &mut findings).map_err(|objection| match lexicon.is_default {
+                true => objection,
+                false => objection.in_another_reading(),
+            })?;
         }
         self.conclude(findings)
     }
@@ -102,7 +108,7 @@ impl SqlGuard {
         }
         findings.may_be_postgres |= lexicon.dialect == SqlDialect::Postgres;
         let query = form::query_in(&tokens, self.engines)?;
-        let reading = Reading { dialect: lexicon.dialect, tokens, query };
+        let reading = Reading { dialect: lexicon.dialect, tokens, query, aliases: Vec::new() };
         screen::check(&reading, self.engines, &self.functions)?;
         if !may_prove || findings.has_cleared(&reading) {
             findings.unparsed.push(reading);
@@ -129,11 +135,10 @@ impl SqlGuard {
             Failure::Objection(_) => Err(failure),
         });
         match outcome {
-            Ok(aliases) => {
-                findings.aliases.extend(aliases);
-                findings.aliases.sort_unstable();
-                calls::check(&reading, &self.functions, &findings.aliases)?;
-                findings.clean.push(reading);
+            Ok(mut aliases) => {
+                aliases.sort_unstable();
+                calls::check(&reading, &self.functions, &aliases)?;
+                findings.clean.push(Reading { aliases, ..reading });
             }
             Err(Failure::Syntax(at, objection)) => {
                 findings.fail(at, objection);
@@ -146,29 +151,37 @@ impl SqlGuard {
 
     fn conclude(&self, findings: Findings) -> Result<(), Objection> {
         let Some(clean) = findings.clean.first() else {
-            let objection = findings.failure.map_or_else(Objection::empty, |(_, objection)| objection);
-            return Err(self.engines.suggest_dialect(objection));
+            return Err(findings.failure.map_or_else(Objection::empty, |(_, objection)| objection));
         };
         let check = |reading: &Reading| {
             if !reading.query.is_empty() && !findings.has_cleared(reading) {
                 screen::check_unparsed(reading, &clean.tokens)?;
             }
-            calls::check(reading, &self.functions, &findings.aliases)
+            // Where the tokens lie elsewhere, an alias in one reading can be a call in the other.
+            let twin = findings.clean.iter().find(|clean| clean.spans().eq(reading.spans()));
+            calls::check(reading, &self.functions, twin.map_or(&[], |twin| &twin.aliases))
         };
-        for reading in &findings.unparsed {
-            check(reading)
-                .map_err(|objection| self.engines.suggest_dialect(objection.in_another_reading()))?;
-        }
-        Ok(())
+        findings.unparsed.iter().try_for_each(check).map_err(Objection::in_another_reading)
     }
 
-    /// Says so when an objection holds for some engines only.
-    fn advise(&self, objection: Objection, lexicon: Lexicon, findings: &Findings) -> Objection {
-        match objection.kind {
-            ObjectionKind::TooLarge => objection,
-            _ if findings.clean.is_empty() && lexicon.is_default => objection,
-            _ => self.engines.suggest_dialect(objection.in_another_reading()),
+    /// Says so if naming the dialect could let the text pass. It does not say which: the agent wrote the
+    /// text, and a wrong dialect is how a write would get through.
+    fn advise(&self, objection: Objection, text: &str) -> Objection {
+        let passes_in = |dialect| {
+            let engines = Engines(Some(dialect));
+            Self { engines, functions: self.functions.on(engines), ..*self }.judge(text).is_ok()
+        };
+        let may_help = self.engines.0.is_none() && objection.kind != ObjectionKind::TooLarge;
+        match may_help && self.engines.each().any(passes_in) {
+            true => objection.unless_dialect_given(),
+            false => objection,
         }
+    }
+}
+
+impl Reading {
+    fn spans(&self) -> impl Iterator<Item = Span> {
+        self.tokens.iter().map(|token| token.span)
     }
 }
 
@@ -187,13 +200,6 @@ impl Engines {
 
     fn is(self, dialect: SqlDialect) -> bool {
         self.0 == Some(dialect)
-    }
-
-    fn suggest_dialect(self, mut objection: Objection) -> Objection {
-        if self.0.is_none() {
-            objection.remedy.get_or_insert_with(|| "--sql-dialect NAME".into());
-        }
-        objection
     }
 }
 

@@ -73,6 +73,10 @@ impl Objection {
         Self { remedy: Some(format!("sql_functions = [{function:?}]")), ..self }
     }
 
+    pub(super) fn unless_dialect_given(self) -> Self {
+        Self { remedy: Some("--sql-dialect NAME".into()), ..self }
+    }
+
     pub(super) fn at(self, Location { line, column }: Location) -> Self {
         Self { reason: format!("{} (line {line}, column {column})", self.reason), ..self }
     }

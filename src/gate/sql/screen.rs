@@ -1,7 +1,7 @@
 //! What the tokens alone give away. These rules hold whether or not the parser reads a clause correctly.
 
 use sqlparser::keywords::Keyword;
-use sqlparser::tokenizer::{Token, Word};
+use sqlparser::tokenizer::{Token, TokenWithSpan, Word};
 
 use super::functions::Functions;
 use super::objection::excerpt;
@@ -13,7 +13,7 @@ use crate::config::SqlDialect::*;
 /// The reserved words with which T-SQL begins a statement, with no semicolon before it.
 static TSQL_STATEMENTS: Words = Words::new(
     "add alter backup begin bulk checkpoint commit create dbcc deallocate declare delete deny drop dump exec
-     execute go goto grant insert kill merge print raiserror readtext reconfigure restore return revert revoke
+     execute goto grant insert kill merge print raiserror readtext reconfigure restore return revert revoke
      rollback save set setuser shutdown trigger truncate update updatetext use waitfor writetext",
 );
 
@@ -116,6 +116,14 @@ fn tsql(place: Place, word: &Word, depth: usize) -> Fault {
     if LOCK_HINTS.contains(&word.value) {
         return Some("holds locks that block writers");
     }
+    let is_on_another_line =
+        |neighbour: &TokenWithSpan| neighbour.span.start.line != place.token.span.start.line;
+    if fits(place.token, "GO")
+        && place.before.last().is_none_or(is_on_another_line)
+        && !place.precedes(",|.|=")
+    {
+        return Some("ends a batch in some of SQL Server's clients");
+    }
     let begins = depth == 0 && word.quote_style.is_none() && TSQL_STATEMENTS.contains(&word.value);
     (begins && could_end_statement(place) && !is_part_of_read(place))
         .then_some("begins a second statement in T-SQL, which needs no semicolon")
@@ -144,8 +152,6 @@ fn is_part_of_read(place: Place) -> bool {
         || is("INSERT|TRUNCATE", "(")
         || (place.follows("SHOW") && is("CREATE", "TABLE|VIEW|FUNCTION|PROCEDURE|TRIGGER|EVENT|DICTIONARY"))
         || (place.follows("CREATE") && fits(place.token, "TRIGGER"))
-        || (fits(place.token, "GO")
-            && place.before.last().is_some_and(|last| last.span.end.line == place.token.span.start.line))
 }
 
 fn mysql(place: Place, word: &Word, functions: &Functions) -> Fault {

@@ -1,5 +1,7 @@
 //! SQL through the real binary: labelled cases, and generated statements on real engines.
 
+#![allow(clippy::print_stderr, reason = "the figures in docs/sql.md come from `--nocapture`")]
+
 mod cases;
 mod differential;
 mod engines;
