@@ -54,27 +54,30 @@ impl Observation {
 
     /// Visits every number, boolean and short string.
     pub fn identifiers(&self, mut visit: impl FnMut(Identifier<'_>)) {
-        self.leaves(|walk, value, text| {
-            if is_short(text) {
+        let mut walk = Walk::new(self.data.as_str());
+        while let Some(token) = walk.next() {
+            if let Some((value, _)) = leaf(token).filter(|(_, text)| is_short(text)) {
                 visit(Identifier { name: &walk.name(), value, json_pointer: walk.pointer() });
             }
-        });
+        }
     }
 
     /// Visits what lies inside strings, each with the pointer of its string.
     pub fn text_identifiers(&self, mut visit: impl FnMut(Identifier<'_>)) {
-        self.leaves(|walk, _, text| {
-            identifiers_in(text, &mut |name, part| {
+        let mut walk = Walk::new(self.data.as_str());
+        while let Some(token) = walk.next() {
+            let Token::String(spelled) = token else { continue };
+            identifiers_in(&text_of(spelled), &mut |name, part| {
                 visit(Identifier { name, value: &spelling_of(part), json_pointer: walk.pointer() });
             });
-        });
+        }
     }
 
     /// Visits the comparable text of every value that the server, and not the call's `arguments`, vouches for.
     pub fn observed_values(&self, arguments: &Value, names: &IdentifierNames, mut visit: impl FnMut(&str)) {
         let echoes = Echoes::of(arguments);
         let confirms = |name: &str| !self.is_error && names.is_identifier(name);
-        self.leaves(|walk, _, text| {
+        self.texts(|walk, text| {
             let is_value = is_short(text) && !text.contains(REDACTED);
             if is_value && (!echoes.contains(text) || confirms(&walk.name())) {
                 visit(text);
@@ -91,7 +94,7 @@ impl Observation {
     pub fn locate(&self, wanted: &str) -> Option<String> {
         let names = IdentifierNames::default();
         let mut best: Option<((bool, bool), String)> = None;
-        self.leaves(|walk, _, text| {
+        self.texts(|walk, text| {
             let mut rank = (text == wanted).then(|| (names.is_identifier(&walk.name()), true));
             if text.contains(wanted) || text.contains('\\') {
                 identifiers_in(text, &mut |name, part| {
@@ -105,25 +108,40 @@ impl Observation {
         best.map(|(_, pointer)| pointer)
     }
 
-    /// Whether the value at `pointer` is `cited`, or is a text that has it among its identifiers.
+    /// Whether the value at `pointer` is `cited`, is a text that holds it, or stands under it in a map of ids.
     pub fn holds(&self, pointer: &str, cited: &Value) -> bool {
-        let Some(found) = value_at(self.data.as_str(), pointer) else { return false };
-        let Some(wanted) = scalar_text(cited) else { return is_same_json(found, cited) };
-        let Some(text) = Walk::new(found).next().and_then(leaf).map(|(_, text)| text) else { return false };
-        let mut is_held = text == wanted && !text.contains(REDACTED);
-        identifiers_in(&text, &mut |_, part| is_held |= part == wanted);
-        is_held
+        let Some((walk, token)) = walk_to(self.data.as_str(), pointer) else { return false };
+        let Some(wanted) = scalar_text(cited) else {
+            let spelled = match token {
+                Token::String(spelled) | Token::Scalar(spelled) => spelled,
+                _ => container(cut(self.data.as_str(), walk.offset() - 1).1),
+            };
+            return is_same_json(spelled, cited);
+        };
+        let mut is_held = is_id_key(&wanted) && walk.name() == wanted;
+        if let Some((_, text)) = leaf(token) {
+            is_held |= text == wanted;
+            identifiers_in(&text, &mut |_, part| is_held |= part == wanted);
+        }
+        is_held && !wanted.contains(REDACTED)
     }
 
-    /// Visits each leaf other than `null` with its spelling and its comparable text.
-    fn leaves(&self, mut visit: impl FnMut(&mut Walk<'_>, &str, &str)) {
+    /// Visits the comparable text of each leaf other than `null`, and each key that may be an id.
+    fn texts(&self, mut visit: impl FnMut(&mut Walk<'_>, &str)) {
         let mut walk = Walk::new(self.data.as_str());
         while let Some(token) = walk.next() {
-            if let Some((spelled, text)) = leaf(token) {
-                visit(&mut walk, spelled, &text);
+            match (token, leaf(token)) {
+                (_, Some((_, text))) => visit(&mut walk, &text),
+                (Token::Key(spelled), _) if is_id_key(spelled) => visit(&mut walk, &text_of(spelled)),
+                _ => {}
             }
         }
     }
+}
+
+/// Tells the keys of a map of ids from the names of fields.
+fn is_id_key(key: &str) -> bool {
+    key.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 fn leaf(token: Token<'_>) -> Option<(&str, Cow<'_, str>)> {
@@ -168,21 +186,16 @@ fn spelling_of(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn value_at<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
+/// A walk that has just returned the first token of the value at `pointer`, and that token.
+fn walk_to<'a>(json: &'a str, pointer: &str) -> Option<(Walk<'a>, Token<'a>)> {
     let depth = pointer.matches('/').count();
     let mut walk = Walk::new(json);
     loop {
         let token = walk.next()?;
-        if matches!(token, Token::Key(_) | Token::Close)
-            || walk.path().len() != depth
-            || walk.pointer() != pointer
-        {
-            continue;
+        let starts_value = !matches!(token, Token::Key(_) | Token::Close);
+        if starts_value && walk.path().len() == depth && walk.pointer() == pointer {
+            return Some((walk, token));
         }
-        return Some(match token {
-            Token::String(spelled) | Token::Scalar(spelled) => spelled,
-            _ => container(cut(json, walk.offset() - 1).1),
-        });
     }
 }
 

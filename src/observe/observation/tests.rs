@@ -106,6 +106,14 @@ fn a_value_is_located_under_an_identifiers_key_first() {
 }
 
 #[test]
+fn the_keys_of_a_map_of_ids_are_observed() {
+    let observation = of_data(&json!({"users": {"u-7": {"tags": []}}}));
+    assert_eq!(observed(&observation, &json!({})), ["u-7"]);
+    assert_eq!(observation.locate("u-7").as_deref(), Some("/users/u-7"));
+    assert!(observation.holds("/users/u-7", &json!("u-7")) && !observation.holds("/users", &json!("users")));
+}
+
+#[test]
 fn citations_of_every_type_are_checked() {
     let data =
         json!({"n": 42, "s": "42", "z": null, "o": {"a": [1, {}], "b": true}, "t": "see itm-12", "": 0});
