@@ -6,13 +6,17 @@
 //! ```text
 //! cli > serve > proxy, probe > pipeline > upstream > ledger > gate, observe > catalog > config, wire
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod catalog;
 mod cli;
 mod config;
 mod gate;
+mod ledger;
 mod observe;
+mod pipeline;
+mod proxy;
+mod serve;
+mod upstream;
 mod wire;
 
 #[doc(hidden)]

@@ -1,11 +1,12 @@
 //! A server's tools as data: definitions, fingerprints, compiled schemas, and the words in names.
 
 mod identifier;
+mod mirrored;
 mod schema;
 mod tool;
 mod words;
 
 pub use identifier::{IdentifierNames, number_text, scalar_text};
-pub use schema::{Misfit, Outline, Outliner, Schema};
+pub use schema::{Misfit, Offers, Outline, Outliner, Schema};
 pub use tool::Tool;
 pub use words::words;

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
+use super::mirrored::mirrored_params;
 use crate::wire::Json;
+use crate::wire::mirror::MirroredParam;
 
 #[derive(Debug)]
 pub struct Tool {
@@ -10,6 +12,7 @@ pub struct Tool {
     /// As the server spelled it, which is how the agent is shown it.
     listed: Json,
     definition: Value,
+    mirrored: Result<Vec<MirroredParam>, &'static str>,
 }
 
 impl Tool {
@@ -17,7 +20,8 @@ impl Tool {
     pub fn parse(listed: &Json) -> Option<Self> {
         let definition: Value = listed.decode()?;
         let name = definition.get("name")?.as_str()?.to_owned();
-        Some(Self { name, listed: listed.detached(), definition })
+        let mirrored = mirrored_params(definition.get("inputSchema").unwrap_or(&Value::Null));
+        Some(Self { name, listed: listed.detached(), definition, mirrored })
     }
 
     pub fn name(&self) -> &str {
@@ -43,6 +47,16 @@ impl Tool {
 
     pub fn output_schema(&self) -> Option<&Value> {
         self.definition.get("outputSchema")
+    }
+
+    /// The parameters that HTTP repeats in headers.
+    pub fn mirrored_params(&self) -> &[MirroredParam] {
+        self.mirrored.as_deref().unwrap_or_default()
+    }
+
+    /// Why the tool cannot be called over HTTP, if its `x-mcp-header` marks are invalid.
+    pub fn mirror_fault(&self) -> Option<&'static str> {
+        self.mirrored.as_ref().err().copied()
     }
 
     pub fn annotations(&self) -> Option<&Value> {

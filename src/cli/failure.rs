@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::io;
 
 use crate::config::ConfigError;
+use crate::ledger::LedgerError;
+use crate::pipeline::StartError;
+use crate::serve::ServeError;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -15,6 +18,9 @@ pub enum Failure {
     Usage(String),
     /// The reader of stdout has left, as `head` does. That is no error.
     OutputClosed,
+    /// The exit status of the program that was supervised.
+    #[cfg(target_os = "linux")]
+    Status(u8),
     Other(String),
 }
 
@@ -29,6 +35,8 @@ impl Failure {
             Self::Refused => 1,
             Self::Usage(_) => 2,
             Self::Other(_) => 3,
+            #[cfg(target_os = "linux")]
+            Self::Status(status) => *status,
         }
     }
 }
@@ -42,5 +50,29 @@ impl From<ConfigError> for Failure {
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe { Self::OutputClosed } else { Self::other(error) }
+    }
+}
+
+impl From<LedgerError> for Failure {
+    fn from(error: LedgerError) -> Self {
+        Self::other(error)
+    }
+}
+
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Self {
+        match error {
+            StartError::Config(error) => error.into(),
+            StartError::Ledger(error) => error.into(),
+        }
+    }
+}
+
+impl From<ServeError> for Failure {
+    fn from(error: ServeError) -> Self {
+        match error {
+            ServeError::Config(error) => error.into(),
+            ServeError::Failed(cause) => Self::Other(cause),
+        }
     }
 }

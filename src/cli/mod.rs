@@ -1,8 +1,18 @@
 //! The command line: one file a subcommand, and what they print with.
 
+mod budget;
+mod call;
+mod context;
 mod demo;
 mod failure;
+mod log;
+mod logging;
+mod run;
+mod spinner;
+#[cfg(target_os = "linux")]
+mod supervise;
 mod terminal;
+mod tools;
 mod wrap;
 
 use std::process::ExitCode;
@@ -24,6 +34,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
+    Tools(tools::Tools),
+    Call(call::Call),
+    Log(log::Log),
+    Budget(budget::Budget),
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Supervise(supervise::Supervise),
     Demo(demo::Demo),
     #[command(hide = true)]
     SampleServer(demo::SampleServer),
@@ -41,6 +59,13 @@ pub fn main() -> ExitCode {
 
 fn dispatch(Cli { ledger, command }: Cli) -> Outcome {
     match command {
+        Command::Run(run) => run.run(ledger),
+        Command::Tools(tools) => tools.run(ledger),
+        Command::Call(call) => call.run(ledger),
+        Command::Log(log) => log.run(&ledger),
+        Command::Budget(budget) => budget.run(&ledger),
+        #[cfg(target_os = "linux")]
+        Command::Supervise(supervise) => supervise.run(),
         Command::Demo(demo) => demo.run(),
         Command::SampleServer(server) => server.run(),
         Command::Wrap(wrap) => wrap.run(&ledger),

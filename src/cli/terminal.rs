@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 
-use crate::wire::printable;
+use crate::wire::{Json, is_unprintable, printable};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -72,21 +72,35 @@ pub fn pieces(pieces: impl IntoIterator<Item = Text>) -> io::Result<()> {
     write_line(io::stdout().lock(), pieces)
 }
 
-/// One line of JSON on stdout. What a terminal would act on is written as `\u` escapes.
+/// One line of JSON on stdout.
 pub fn json(value: &impl Serialize) -> io::Result<()> {
-    let encoded = serde_json::to_string(value)?;
+    io::stdout().write_all((escape_json(&serde_json::to_string(value)?) + "\n").as_bytes())
+}
+
+/// Writes whatever a terminal would act on in one line of JSON as `\u` escapes.
+pub fn escape_json(encoded: &str) -> String {
     let mut safe = String::with_capacity(encoded.len() + 1);
     for character in encoded.chars() {
         match character {
             '\t' => safe.push(' '),
-            _ if crate::wire::is_unprintable(character) => {
+            _ if is_unprintable(character) => {
                 safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
             }
             _ => safe.push(character),
         }
     }
-    safe.push('\n');
-    io::stdout().write_all(safe.as_bytes())
+    safe
+}
+
+/// A result's data on stdout, for a person: a string as its lines, anything else as indented JSON.
+pub fn data(data: &Json) -> io::Result<()> {
+    match data.decode::<serde_json::Value>() {
+        Some(serde_json::Value::String(text)) => {
+            text.lines().try_for_each(|text| line(text.replace('\t', "    ")))
+        }
+        Some(value) => format!("{value:#}").lines().try_for_each(|text| line(escape_json(text))),
+        None => json(data),
+    }
 }
 
 /// A remark for the person, on stderr, so that it stays out of piped output.

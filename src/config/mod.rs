@@ -10,6 +10,7 @@ mod policy;
 mod resolve;
 mod target;
 mod text;
+mod tls;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub use limits::Limits;
 pub use policy::{ClientRequest, Identifiers, Pattern, Policy, Price, ProvenanceMode, SqlDialect, ToolRule};
 pub use target::{LocalServer, RemoteServer, Sandbox, Server, Target};
 pub use text::read_text;
+pub use tls::{Trust, tls_client};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -74,4 +76,12 @@ pub fn state_folder() -> Result<PathBuf, ConfigError> {
         ConfigError::new("there is no home folder to keep readgate's state in. Set READGATE_STATE_DIR")
     })?;
     Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("readgate"))
+}
+
+/// Makes a folder, and those above it, that only this user can enter. One that exists is left as it is.
+pub fn create_private_folder(folder: &std::path::Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }

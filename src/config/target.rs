@@ -32,6 +32,7 @@ pub enum Server {
     Unconnected(String),
 }
 
+#[derive(Clone)]
 pub struct LocalServer {
     pub command: OsString,
     pub args: Vec<OsString>,
@@ -41,6 +42,7 @@ pub struct LocalServer {
     pub sandbox: Option<Sandbox>,
 }
 
+#[derive(Clone)]
 pub struct Sandbox {
     pub writable: Vec<PathBuf>,
     pub network: bool,

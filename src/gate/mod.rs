@@ -5,6 +5,7 @@ mod assessment;
 mod description;
 mod evidence;
 mod name;
+pub mod provenance;
 mod refusal;
 mod rules;
 mod sql;

@@ -12,6 +12,7 @@ pub struct ToolCall {
     name: String,
     arguments: Value,
     citations: Option<Json>,
+    era: Era,
     /// The request as it will be sent, less the citations.
     request: Request,
 }
@@ -34,14 +35,20 @@ impl ToolCall {
         };
         let cited = params.object("_meta").is_some_and(|given| given.get(meta::PROVENANCE).is_some());
         let citations = cited.then(|| params.edit("_meta", |given| given.remove(meta::PROVENANCE))).flatten();
-        Ok(Self { name, arguments, citations, request })
+        Ok(Self { name, arguments, citations, era: Era::of(params), request })
     }
 
     /// A call that readgate makes for a person or for probe mode, to a server of this `era`.
     pub fn new(era: &Era, name: &str, arguments: Map<String, Value>, citations: Option<Json>) -> Self {
         let arguments = Value::Object(arguments);
         let params = Object::default().with("name", name).with("arguments", Json::of(&arguments));
-        Self { name: name.to_owned(), arguments, citations, request: era.request(method::TOOLS_CALL, params) }
+        Self {
+            name: name.to_owned(),
+            arguments,
+            citations,
+            era: era.clone(),
+            request: era.request(method::TOOLS_CALL, params),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -60,6 +67,10 @@ impl ToolCall {
 
     pub fn request(&self) -> &Request {
         &self.request
+    }
+
+    pub fn era(&self) -> &Era {
+        &self.era
     }
 
     /// Whether the client asked for a task, and so cannot take a tool result as the answer.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Json;
+use super::{Json, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ErrorCode(pub i64);
@@ -37,6 +37,12 @@ pub struct RpcError {
 impl RpcError {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), data: None }
+    }
+
+    /// Reads a peer's error, however incomplete.
+    pub fn read(error: &Object) -> Self {
+        let code = error.get("code").and_then(Json::decode).map_or(ErrorCode::SERVER_FAILED, ErrorCode);
+        Self { code, message: error.string("message").unwrap_or_default(), data: error.get("data").cloned() }
     }
 
     pub fn invalid_request(message: impl Into<String>) -> Self {

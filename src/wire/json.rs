@@ -85,6 +85,11 @@ impl Json {
         Self { source: Arc::clone(&self.source), span: start..start.saturating_add(slice.len()) }
     }
 
+    /// The memory that this value keeps alive.
+    pub fn retained_bytes(&self) -> usize {
+        self.source.capacity()
+    }
+
     /// A copy that does not keep the rest of its message alive.
     pub fn detached(&self) -> Self {
         Self::from_valid(self.as_str().to_owned())
@@ -203,6 +208,11 @@ impl Object {
             out.push_str(value.as_str());
         }
     }
+}
+
+/// The step of a JSON pointer that leads to `key`, with its slash.
+pub fn pointer_step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 pub(super) fn write_string(text: &str, out: &mut String) {

@@ -28,6 +28,11 @@ pub struct Mirror {
     value: Option<Value>,
 }
 
+/// `MCP-Protocol-Version`.
+pub fn version(version: String) -> Mirror {
+    Mirror { header: PROTOCOL_VERSION, value: Some(version.into()) }
+}
+
 /// `Mcp-Method` and `Mcp-Name`.
 pub fn standard(request: &Request) -> Vec<Mirror> {
     let name_key = match request.method.as_str() {
@@ -51,7 +56,7 @@ pub fn params(params: &[MirroredParam], arguments: &Value) -> Vec<Mirror> {
     params.iter().map(mirror).collect()
 }
 
-pub fn write(mirrors: Vec<Mirror>, headers: &mut HeaderMap) {
+pub fn write(mirrors: impl Iterator<Item = Mirror>, headers: &mut HeaderMap) {
     for Mirror { header, value } in mirrors {
         if let Some(encoded) = value.and_then(|value| encode(&plain(&value))) {
             headers.insert(header, encoded);
@@ -77,7 +82,7 @@ pub fn check(mirrors: &[Mirror], headers: &HeaderMap, required: bool) -> Result<
     Ok(())
 }
 
-pub fn mismatch(header: &HeaderName, problem: &str) -> RpcError {
+fn mismatch(header: &HeaderName, problem: &str) -> RpcError {
     let message =
         format!("Header mismatch: {header} {problem}. Send it once, with the value that the body has.");
     RpcError::new(ErrorCode::HEADER_MISMATCH, message)

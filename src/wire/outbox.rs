@@ -41,6 +41,10 @@ impl Outbox {
         self.queue.send((message, room)).map_err(|_| Undelivered)
     }
 
+    pub fn has_room_for(&self, message: &String) -> bool {
+        self.room.available_permits() >= weight(message) as usize
+    }
+
     /// For a sender that serves other readers too, and so must not wait.
     pub fn try_send(&self, message: String) -> Result<(), Undelivered> {
         let room =
@@ -62,9 +66,24 @@ impl Outflow {
         self.0.try_recv().ok().map(|(message, _room)| message)
     }
 
-    /// Writes each message as a line, until every [`Outbox`] is dropped.
-    pub async fn write_lines(mut self, mut sink: impl AsyncWrite + Unpin) -> io::Result<()> {
-        while let Some((mut lines, _room)) = self.0.recv().await {
+    /// Writes each message as a line. Once `done` resolves, it writes what is queued and returns.
+    pub async fn write_lines(
+        mut self,
+        mut sink: impl AsyncWrite + Unpin,
+        done: impl Future,
+    ) -> io::Result<()> {
+        let (mut done, mut is_done) = (std::pin::pin!(done), false);
+        loop {
+            let queued = tokio::select! {
+                biased;
+                queued = self.0.recv() => queued,
+                _ = &mut done, if !is_done => {
+                    is_done = true;
+                    self.0.close();
+                    continue;
+                }
+            };
+            let Some((mut lines, _room)) = queued else { return Ok(()) };
             lines.push('\n');
             while lines.len() < BATCH_BYTES
                 && let Some(next) = self.try_next()
@@ -74,6 +93,5 @@ impl Outflow {
             sink.write_all(lines.as_bytes()).await?;
             sink.flush().await?;
         }
-        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::tokens::{Token, Tokens, unquote};
-use super::{ErrorCode, Id, Json, Message, Object, Response, RpcError, clip};
+use super::{ErrorCode, Id, Json, Line, Message, Object, Response, RpcError, clip};
 
 const ENVELOPE_KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 /// serde_json reads an object with such a key as a number or as embedded JSON.
@@ -88,6 +88,36 @@ impl Message {
     }
 }
 
+impl Json {
+    /// The members, if this is an object in which no parser could take one key for another.
+    pub fn unambiguous_object(&self) -> Option<Object> {
+        let (mut keys, mut depth) = (Vec::new(), 0_usize);
+        for token in Tokens::new(self.as_str()) {
+            match token {
+                Token::OpenObject | Token::OpenArray => depth += 1,
+                Token::Close => depth = depth.saturating_sub(1),
+                Token::Key(key) if depth == 1 => keys.push(Cow::Owned(unquote(key).to_lowercase())),
+                _ => {}
+            }
+        }
+        check_distinct(keys).ok().and_then(|()| self.object())
+    }
+}
+
+impl Line {
+    /// Reads the line with [`Message::from_agent`] or [`Message::from_server`].
+    pub fn read(
+        self,
+        bounds: Bounds,
+        read: fn(Vec<u8>, Bounds) -> Result<Message, Malformed>,
+    ) -> Result<Message, Malformed> {
+        match self {
+            Self::Whole(bytes) => read(bytes, bounds),
+            Self::TooLong { head, tail } => Err(Malformed::oversized(&head, &tail, bounds.bytes)),
+        }
+    }
+}
+
 fn read(mut text: String, check: impl FnOnce(&str) -> Result<(), RpcError>) -> Result<Message, Malformed> {
     if text.starts_with('\u{feff}') {
         text.remove(0);
@@ -133,7 +163,8 @@ fn check_nesting(json: &str, bounds: Bounds) -> Result<(), RpcError> {
     Ok(())
 }
 
-fn check_every_key(json: &str, bounds: Bounds) -> Result<(), RpcError> {
+/// Holds valid JSON from the agent to the limits, and refuses a repeated key at any depth.
+pub fn check_every_key(json: &str, bounds: Bounds) -> Result<(), RpcError> {
     let mut keys: Vec<Cow<'_, str>> = Vec::new();
     let mut starts: Vec<usize> = Vec::new();
     let mut values = 0_usize;
@@ -176,7 +207,7 @@ fn check_distinct(mut keys: Vec<Cow<'_, str>>) -> Result<(), RpcError> {
 }
 
 /// Refuses a key that a lenient parser would take for one of the `known` keys.
-pub(super) fn check_spelling(object: &Object, known: &[&str]) -> Result<(), String> {
+pub fn check_spelling(object: &Object, known: &[&str]) -> Result<(), String> {
     for (key, _) in object.iter().filter(|(key, _)| !known.contains(key)) {
         let folded = fold_case(key);
         if let Some(meant) = known.iter().find(|known| fold_case(known) == folded) {

@@ -1,12 +1,14 @@
 //! A tool's input schema: compiled to check arguments, and outlined to learn what they mean.
 
 mod cost;
+mod offers;
 mod outline;
 mod references;
 
 use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
+pub use offers::Offers;
 pub use outline::{Outline, Outliner};
 
 use crate::wire::clip;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::references::{References, objects};
 
 /// Keeps the outline of a recursive or sprawling schema quick.
-const MOST_PARTS: usize = 128;
+pub(super) const MOST_PARTS: usize = 128;
 const MOST_CHOICES: usize = 512;
 const PART_KEYS: [&str; 7] = ["allOf", "anyOf", "oneOf", "then", "else", "items", "prefixItems"];
 
@@ -29,7 +29,7 @@ impl Outline<'_> {
 }
 
 pub struct Outliner<'a> {
-    root: &'a Value,
+    pub(super) root: &'a Value,
     references: References<'a>,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Outliner<'a> {
     }
 
     /// `schema` and the subschemas that describe the same value, nearest first.
-    fn parts(&self, schema: &'a Value) -> Vec<&'a Value> {
+    pub(super) fn parts(&self, schema: &'a Value) -> Vec<&'a Value> {
         let mut parts = vec![schema];
         let mut next = 0;
         while let Some(&part) = parts.get(next) {

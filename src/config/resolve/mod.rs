@@ -39,20 +39,6 @@ impl Settings {
         let ConfigFile { limits, redaction, http, .. } = file;
         Ok(Self { mode, listen, scope, pins, targets, ledger, limits: limits.checked()?, redaction, http })
     }
-
-    /// The target of a command that works on one.
-    pub fn only_target(&self) -> Result<&Arc<Target>, ConfigError> {
-        match self.targets.as_slice() {
-            [target] => Ok(target),
-            several => {
-                let names: Vec<&str> = several.iter().map(|target| target.name.as_str()).collect();
-                Err(ConfigError::new(format!(
-                    "the config has several targets. Choose one with --target: {}",
-                    names.join(", ")
-                )))
-            }
-        }
-    }
 }
 
 impl LedgerSettings {

@@ -1,0 +1,57 @@
+//! The parameters that a tool's schema marks, by `x-mcp-header`, to be repeated in HTTP headers.
+
+use http::HeaderName;
+use serde_json::Value;
+
+use crate::wire::mirror::MirroredParam;
+use crate::wire::pointer_step;
+
+const MARK: &str = "x-mcp-header";
+
+/// The marked parameters, or why the specification calls the marks invalid.
+pub fn mirrored_params(schema: &Value) -> Result<Vec<MirroredParam>, &'static str> {
+    let mut found = Vec::new();
+    collect(schema, "", &mut found)?;
+    if count_marks(schema) > found.len() {
+        return Err("an x-mcp-header stands where no chain of `properties` leads");
+    }
+    Ok(found)
+}
+
+fn collect(schema: &Value, pointer: &str, found: &mut Vec<MirroredParam>) -> Result<(), &'static str> {
+    for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten() {
+        if property.get(MARK).is_none() && property.get("properties").is_none() {
+            continue;
+        }
+        let pointer = format!("{pointer}{}", pointer_step(name));
+        collect(property, &pointer, found)?;
+        let Some(mark) = property.get(MARK) else { continue };
+        let header = mark
+            .as_str()
+            .filter(|mark| !mark.is_empty())
+            .and_then(|mark| HeaderName::try_from(format!("mcp-param-{mark}")).ok());
+        let header = header.ok_or("an x-mcp-header is not a valid header name")?;
+        if matches!(
+            property.get("type").and_then(Value::as_str),
+            Some("number" | "object" | "array" | "null")
+        ) {
+            return Err("an x-mcp-header marks a parameter that is not a string, an integer or a boolean");
+        }
+        if found.iter().any(|earlier| earlier.header == header) {
+            return Err("two parameters have the same x-mcp-header");
+        }
+        found.push(MirroredParam { header, pointer });
+    }
+    Ok(())
+}
+
+fn count_marks(value: &Value) -> usize {
+    match value {
+        Value::Object(members) => {
+            usize::from(members.get(MARK).is_some_and(Value::is_string))
+                + members.values().map(count_marks).sum::<usize>()
+        }
+        Value::Array(items) => items.iter().map(count_marks).sum(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,57 @@
+//! The values that a schema itself supplies for one argument.
+
+use serde_json::Value;
+
+use super::Outliner;
+use crate::catalog::scalar_text;
+
+#[derive(Default)]
+pub struct Offers<'a> {
+    /// From `enum` and `const`.
+    choices: Vec<&'a Value>,
+    defaults: Vec<&'a Value>,
+}
+
+impl Offers<'_> {
+    /// An array counts where each of its items is a choice.
+    pub fn has_choice(&self, value: &Value) -> bool {
+        let is_choice = |value: &Value| self.choices.iter().any(|choice| is_same(choice, value));
+        is_choice(value)
+            || value.as_array().is_some_and(|items| !items.is_empty() && items.iter().all(is_choice))
+    }
+
+    /// An item of a default array counts too.
+    pub fn has_default(&self, value: &Value) -> bool {
+        let items = self.defaults.iter().filter_map(|default| default.as_array()).flatten();
+        self.defaults.iter().copied().chain(items).any(|default| is_same(default, value))
+    }
+}
+
+fn is_same(a: &Value, b: &Value) -> bool {
+    scalar_text(a).zip(scalar_text(b)).map_or_else(|| a == b, |(a, b)| a == b)
+}
+
+impl<'a> Outliner<'a> {
+    /// What the schema offers for the place in `arguments` that `pointer` names.
+    pub fn offers(&self, arguments: &Value, pointer: &str) -> Offers<'a> {
+        let (mut parts, mut value) = (self.parts(self.root), Some(arguments));
+        for step in pointer.split('/').skip(1) {
+            // An array's items are among its parts already.
+            if !value.is_some_and(Value::is_array) {
+                let key = step.replace("~1", "/").replace("~0", "~");
+                let member = parts.iter().filter_map(|part| part.get("properties")?.get(&key));
+                parts =
+                    member.flat_map(|schema| self.parts(schema)).take(super::outline::MOST_PARTS).collect();
+            }
+            value = value.and_then(|value| value.pointer(&format!("/{step}")));
+        }
+        let mut offers = Offers::default();
+        for part in parts {
+            offers.choices.extend(
+                part.get("enum").and_then(Value::as_array).into_iter().flatten().chain(part.get("const")),
+            );
+            offers.defaults.extend(part.get("default"));
+        }
+        offers
+    }
+}

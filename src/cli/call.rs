@@ -1,0 +1,132 @@
+//! `readgate call`
+
+use std::io::Read as _;
+
+use serde_json::{Map, Value, json};
+
+use super::context::{upstream_failure, with_server};
+use super::failure::{Failure, Outcome};
+use super::terminal::{self, Style};
+use crate::config::{LedgerFlags, Limits, TargetFlags};
+use crate::gate::Refusal;
+use crate::pipeline::{Called, Intent, Link};
+use crate::wire::{Exchange, Json, Object, RpcError, ToolCall};
+
+/// Make one gated call, and record it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits with 1 if the gate refuses the call, and with 3 if the tool or the server fails.
+
+Examples:
+  readgate call list_directory '{\"path\": \".\"}' -- npx -y @modelcontextprotocol/server-filesystem .
+  readgate call execute_sql '{\"sql\": \"DELETE FROM t\"}' --dry-run --config readgate.toml")]
+pub struct Call {
+    /// The tool's name
+    tool: String,
+    /// The arguments as a JSON object, or - to read them from stdin
+    #[arg(value_name = "JSON")]
+    arguments: Option<String>,
+    /// Say what the gate would do, and neither send nor record the call
+    #[arg(long)]
+    dry_run: bool,
+    /// Citations for the arguments, as a JSON array
+    #[arg(long, value_name = "JSON")]
+    cite: Option<String>,
+    /// Print the outcome as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl Call {
+    pub fn run(self, ledger: LedgerFlags) -> Outcome {
+        let given = match self.arguments.as_deref() {
+            Some("-") => {
+                let mut text = String::new();
+                std::io::stdin().read_to_string(&mut text)?;
+                text
+            }
+            given => given.unwrap_or("{}").to_owned(),
+        };
+        let arguments = parse_arguments(&given)?;
+        let citations = self
+            .cite
+            .map(Json::parse)
+            .transpose()
+            .map_err(|cause| Failure::Usage(format!("--cite is not JSON: {cause}")))?;
+        with_server(ledger, self.target, async |link, introduction| {
+            let call = ToolCall::new(&introduction.era, &self.tool, arguments, citations);
+            if self.dry_run {
+                rehearse(link, call, self.json).await
+            } else {
+                perform(link, call, self.json).await
+            }
+        })
+    }
+}
+
+fn parse_arguments(text: &str) -> Outcome<Map<String, Value>> {
+    let text = text.trim_start_matches('\u{feff}');
+    let usage = |cause: &dyn std::fmt::Display| {
+        Failure::Usage(format!("the arguments must be one JSON object, such as '{{\"id\": 7}}': {cause}"))
+    };
+    let arguments = serde_json::from_str(text).map_err(|cause| usage(&cause))?;
+    crate::wire::check_every_key(text, crate::upstream::bounds(&Limits::default()))
+        .map_err(|error| usage(&error.message))?;
+    Ok(arguments)
+}
+
+async fn rehearse(link: &Link, call: ToolCall, as_json: bool) -> Outcome {
+    let (verdict, provenance) = link.rehearse(call).await.map_err(|error| upstream_failure(link, &error))?;
+    let proof = verdict.or_else(|refusal| print_refusal(&refusal, as_json).and(Err(Failure::Refused)))?;
+    if as_json {
+        let provenance = provenance.unwrap_or_else(|| Json::array_of([]));
+        return Ok(terminal::json(
+            &json!({"outcome": "allowed", "code": null, "reason": proof, "provenance": provenance}),
+        )?);
+    }
+    terminal::pieces([Style::Good.on("allowed"), format!(": {proof}. Nothing was sent.").into()])?;
+    Ok(super::log::print_provenance(provenance.as_ref())?)
+}
+
+async fn perform(link: &Link, call: ToolCall, as_json: bool) -> Outcome {
+    let (response, kept) = match link.call(call, Intent::default(), &Exchange::default()).await {
+        Called::Answered(response, kept) => (response, kept),
+        Called::Refused(refusal) => return print_refusal(&refusal, as_json).and(Err(Failure::Refused)),
+        Called::Failed(error) => return Err(upstream_failure(link, &error)),
+    };
+    let result = response.body.map_err(|error| {
+        Failure::Other(format!("the server answered with an error: {}", RpcError::read(&error).message))
+    })?;
+    let failure = match &kept {
+        Some(kept) if kept.observation.is_error() => Some("the tool reported an error"),
+        Some(_) => None,
+        None => Some("the server asks for input, which only an agent's client can give"),
+    };
+    if as_json {
+        let (outcome, id) =
+            (if failure.is_some() { "failed" } else { "accepted" }, kept.as_ref().map(|kept| &kept.id));
+        terminal::json(&Json::from(
+            Object::default()
+                .with("outcome", outcome)
+                .with("observation_id", Json::of(&id))
+                .with("result", result),
+        ))?;
+    } else if let Some(kept) = &kept {
+        terminal::data(kept.observation.data())?;
+        terminal::note(format!("observation {}", kept.id));
+    }
+    failure.map_or(Ok(()), |failure| Err(Failure::other(failure)))
+}
+
+fn print_refusal(refusal: &Refusal, as_json: bool) -> Outcome {
+    let Refusal { code, reason, next_step, remedy } = refusal;
+    if as_json {
+        return Ok(terminal::json(
+            &json!({"outcome": "rejected", "code": code, "reason": reason, "next_step": next_step, "remedy": remedy}),
+        )?);
+    }
+    terminal::pieces([Style::Bad.on("refused"), format!(" ({code}): {reason}. {next_step}").into()])?;
+    Ok(remedy.iter().try_for_each(|remedy| terminal::line(format!("To allow it: {remedy}")))?)
+}

@@ -1,0 +1,84 @@
+//! What the subcommands share to get going: a runtime, the gateway, a link to one server, the archive.
+
+use std::sync::Arc;
+
+use tokio::runtime::Builder;
+use tracing::level_filters::LevelFilter;
+
+use super::failure::{Failure, Outcome};
+use super::logging::{self, LogFormat};
+use super::spinner::Spinner;
+use crate::config::{Flags, LedgerFlags, LedgerSettings, Settings, TargetFlags};
+use crate::ledger::{Archive, Scope};
+use crate::observe::Redactor;
+use crate::pipeline::{Gateway, Introduction, Link};
+use crate::upstream::UpstreamError;
+
+/// Runs `work` on this thread alone, which spares every message a hop between threads.
+pub fn block_on<T>(work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    block_with(Builder::new_current_thread(), work)
+}
+
+pub fn block_with<T>(mut builder: Builder, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    let runtime = builder.enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A read from a terminal cannot be interrupted, and must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Starts the log, opens the ledger for `work`, and closes it whatever comes of that.
+pub async fn with_gateway<T>(
+    settings: Settings,
+    log: (LogFormat, LevelFilter),
+    work: impl AsyncFnOnce(&Arc<Gateway>) -> Outcome<T>,
+) -> Outcome<T> {
+    let credentials: Vec<_> =
+        settings.targets.iter().flat_map(|target| target.credentials.iter().cloned()).collect();
+    let redactor = Arc::new(Redactor::new(&settings.redaction, &credentials)?);
+    logging::start(log.0, log.1, &redactor);
+    let gateway = Arc::new(Gateway::open(settings, redactor).await?);
+    let outcome = work(&gateway).await;
+    gateway.ledger.close().await;
+    outcome
+}
+
+/// Starts the one server that the flags name for `work`, and ends it afterwards.
+pub fn with_server<T>(
+    ledger: LedgerFlags,
+    target: TargetFlags,
+    work: impl AsyncFnOnce(&Link, Introduction) -> Outcome<T>,
+) -> Outcome<T> {
+    let settings = Settings::resolve(Flags {
+        ledger,
+        target,
+        mode: Some(crate::config::Mode::Transparent),
+        listen: None,
+    })?;
+    block_on(with_gateway(settings, (LogFormat::Text, LevelFilter::WARN), async |gateway| {
+        let (pipeline, interrupted) = (gateway.only_pipeline()?, crate::serve::interrupted()?);
+        let scope = Scope::named_or_own(&pipeline.target.name, gateway.settings.scope.as_deref());
+        let link = Link::open_unattended(pipeline, scope);
+        let working = async {
+            let spinner = Spinner::start(format!("Starting {}", pipeline.target.name));
+            let introduction = link.introduce().await.map_err(|error| upstream_failure(&link, &error));
+            drop(spinner);
+            work(&link, introduction?).await
+        };
+        let outcome = tokio::select! {
+            outcome = working => outcome,
+            () = interrupted => Err(Failure::other("interrupted")),
+        };
+        link.close().await;
+        outcome
+    }))
+}
+
+pub fn upstream_failure(link: &Link, error: &UpstreamError) -> Failure {
+    let next_step = error.connect_url().map(|url| format!(". Open {url}")).unwrap_or_default();
+    Failure::Other(link.pipeline.explain(error) + &next_step)
+}
+
+pub fn archive(flags: &LedgerFlags) -> Outcome<Archive> {
+    Ok(Archive::new(LedgerSettings::resolve(flags)?))
+}

@@ -1,0 +1,181 @@
+//! The list of calls, or of events, once or as they come.
+
+use std::time::Duration;
+
+use crate::cli::failure::Outcome;
+use crate::cli::terminal::{self, Columns, Style, Text};
+use crate::config::Pattern;
+use crate::ledger::{self, Archive, EventRecord, Filter, LedgerError, Record, time_text};
+use crate::wire::clip;
+
+const PAGE: usize = 500;
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+/// How long `--follow` holds a call back for its reply, before it prints it as `unknown`.
+const REPLY_WAIT_MS: i64 = 60_000;
+
+#[derive(clap::Args)]
+pub struct List {
+    /// Go on printing calls as they end
+    #[arg(long, short)]
+    follow: bool,
+    /// Only this target's
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+    /// Only this scope's
+    #[arg(long, value_name = "NAME")]
+    scope: Option<String>,
+    /// Only the calls to tools that match
+    #[arg(long, value_name = "GLOB")]
+    tool: Option<Pattern>,
+    /// Only the calls that ended so
+    #[arg(long)]
+    outcome: Option<ledger::Outcome>,
+    /// Only the calls with this code, such as write_statement
+    #[arg(long)]
+    code: Option<String>,
+    /// From this time on: an age such as 2h, or a date or time in UTC
+    #[arg(long, value_name = "TIME", value_parser = super::moment)]
+    since: Option<i64>,
+    /// Up to this time
+    #[arg(long, value_name = "TIME", value_parser = super::moment)]
+    until: Option<i64>,
+    /// Show the other events in place of the calls: the servers' requests and changed definitions
+    #[arg(long, conflicts_with_all = ["tool", "outcome", "code"])]
+    events: bool,
+}
+
+/// How far the listing has come.
+#[derive(Default)]
+struct Position {
+    after: i64,
+    /// Calls that are held back until they end.
+    unanswered: Vec<i64>,
+}
+
+impl List {
+    pub async fn run(self, archive: &Archive, as_json: bool) -> Outcome {
+        let filter = Filter {
+            target: self.target.clone(),
+            scope: self.scope.clone(),
+            since: self.since,
+            until: self.until,
+        };
+        let mut calls =
+            Printer::new(["ID", "TIME", "TARGET", "TOOL", "OUTCOME", "CODE", "ARGUMENTS"], as_json);
+        let mut events = Printer::new(["ID", "TIME", "TARGET", "EVENT", "SUBJECT", "DETAIL"], as_json);
+        let mut position = Position::default();
+        loop {
+            let before = position.after;
+            let page = if self.events {
+                next_events(archive, &filter, &mut position).await.map(|page| events.print(&page, event_row))
+            } else {
+                self.next_calls(archive, &filter, &mut position)
+                    .await
+                    .map(|page| calls.print(&page, call_row))
+            };
+            match page {
+                Err(LedgerError::Missing { .. }) if self.follow => {}
+                Err(missing @ LedgerError::Missing { .. }) => {
+                    terminal::note(format!("No records: {missing}."));
+                    return Ok(());
+                }
+                page => page??,
+            }
+            if position.after == before {
+                if !self.follow {
+                    break;
+                }
+                tokio::time::sleep(FOLLOW_INTERVAL).await;
+            }
+        }
+        if !as_json && calls.columns.is_none() && events.columns.is_none() {
+            terminal::note("No record matches.");
+        }
+        Ok(())
+    }
+
+    async fn next_calls(
+        &self,
+        archive: &Archive,
+        filter: &Filter,
+        position: &mut Position,
+    ) -> Result<Vec<Record>, LedgerError> {
+        let mut page = Vec::new();
+        for id in std::mem::take(&mut position.unanswered) {
+            page.extend(archive.record(id).await?);
+        }
+        page.extend(archive.records(filter, position.after, PAGE).await?);
+        page.retain(|record| {
+            position.after = position.after.max(record.id);
+            let is_running = self.follow
+                && record.outcome == ledger::Outcome::Unknown
+                && ledger::now() - record.time < REPLY_WAIT_MS;
+            position.unanswered.extend(is_running.then_some(record.id));
+            !is_running && self.matches(record)
+        });
+        Ok(page)
+    }
+
+    fn matches(&self, record: &Record) -> bool {
+        self.tool.as_ref().is_none_or(|pattern| pattern.matches(&record.tool))
+            && self.outcome.is_none_or(|outcome| outcome == record.outcome)
+            && (self.code.is_none() || self.code == record.code)
+    }
+}
+
+async fn next_events(
+    archive: &Archive,
+    filter: &Filter,
+    position: &mut Position,
+) -> Result<Vec<EventRecord>, LedgerError> {
+    let page = archive.events(filter, position.after, PAGE).await?;
+    position.after = page.last().map_or(position.after, |event| event.id);
+    Ok(page)
+}
+
+/// Prints page after page under one header.
+struct Printer<const N: usize> {
+    header: [&'static str; N],
+    as_json: bool,
+    columns: Option<Columns<N>>,
+}
+
+impl<const N: usize> Printer<N> {
+    fn new(header: [&'static str; N], as_json: bool) -> Self {
+        Self { header, as_json, columns: None }
+    }
+
+    fn print<T: serde::Serialize>(&mut self, page: &[T], row: fn(&T) -> [Text; N]) -> std::io::Result<()> {
+        if self.as_json || page.is_empty() {
+            return page.iter().try_for_each(terminal::json);
+        }
+        let header = self.columns.is_none().then(|| self.header.map(|title| Style::Bold.on(title)));
+        let rows: Vec<_> = header.into_iter().chain(page.iter().map(row)).collect();
+        let columns = self.columns.get_or_insert(Columns([0; N]));
+        rows.iter().for_each(|row| columns.fit(row));
+        rows.into_iter().try_for_each(|row| columns.print(row))
+    }
+}
+
+fn call_row(record: &Record) -> [Text; 7] {
+    [
+        record.id.to_string().into(),
+        time_text(record.time).into(),
+        clip(&record.target, 30).into(),
+        clip(&record.tool, 40).into(),
+        super::show::outcome_text(record.outcome),
+        record.code.as_deref().unwrap_or_default().into(),
+        clip(record.arguments.as_ref().map_or("", |arguments| arguments.as_str()), 80).into(),
+    ]
+}
+
+fn event_row(event: &EventRecord) -> [Text; 6] {
+    [
+        event.id.to_string().into(),
+        time_text(event.time).into(),
+        clip(&event.target, 30).into(),
+        event.event.as_str().into(),
+        clip(&event.subject, 40).into(),
+        clip(event.detail.as_str(), 100).into(),
+    ]
+}

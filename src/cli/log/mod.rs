@@ -1,0 +1,47 @@
+//! `readgate log`
+
+mod list;
+mod moment;
+mod show;
+mod verify;
+
+pub use self::moment::moment;
+pub use self::show::print_provenance;
+use super::context::{archive, block_on};
+use super::failure::Outcome;
+use crate::config::LedgerFlags;
+
+/// Show what was asked and what came of it, oldest first
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  readgate log --outcome rejected --since 2h
+  readgate log --follow --json
+  readgate log show 42
+  readgate log verify")]
+pub struct Log {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print JSON, one object a line
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(flatten)]
+    list: list::List,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Show(show::Show),
+    Verify(verify::Verify),
+}
+
+impl Log {
+    pub fn run(self, ledger: &LedgerFlags) -> Outcome {
+        let archive = archive(ledger)?;
+        match self.action {
+            None => block_on(self.list.run(&archive, self.json)),
+            Some(Action::Show(show)) => block_on(show.run(&archive, self.json)),
+            Some(Action::Verify(verify)) => block_on(verify.run(&archive, self.json)),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! `readgate log show`
+
+use std::io;
+
+use serde::Serialize;
+
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::terminal::{self, Style, Text};
+use crate::ledger::{self, Archive, Record, time_text};
+use crate::wire::Json;
+
+/// Show one call in full, with its provenance and its result
+#[derive(clap::Args)]
+pub struct Show {
+    /// The call's id, or its observation's
+    id: String,
+}
+
+#[derive(Serialize)]
+struct Full {
+    #[serde(flatten)]
+    record: Record,
+    data: Option<Json>,
+}
+
+impl Show {
+    pub async fn run(self, archive: &Archive, as_json: bool) -> Outcome {
+        let missing = || {
+            Failure::Usage(format!("the ledger has no call {:?}. `readgate log` lists their ids", self.id))
+        };
+        let record = archive.record_named(&self.id).await?.ok_or_else(missing)?;
+        let full = Full { data: archive.data(record.id).await?, record };
+        Ok(if as_json { terminal::json(&full) } else { print(&full.record, full.data.as_ref()) }?)
+    }
+}
+
+fn print(record: &Record, data: Option<&Json>) -> io::Result<()> {
+    let text = |value: &Option<String>| value.as_ref().map(Text::from);
+    let fields = [
+        ("id", Some(record.id.to_string().into())),
+        ("time", Some(time_text(record.time).into())),
+        ("target", Some(Text::from(&record.target))),
+        ("scope", Some(Text::from(&record.scope))),
+        ("tool", Some(Text::from(&record.tool))),
+        ("arguments", record.arguments.as_ref().map(|arguments| arguments.as_str().into())),
+        ("outcome", Some(outcome_text(record.outcome))),
+        ("code", text(&record.code)),
+        ("reason", text(&record.reason)),
+        ("to allow it", text(&record.remedy)),
+        ("classification", text(&record.classification)),
+        ("objective", text(&record.objective)),
+        ("duration", record.duration_ms.map(|ms| format!("{ms:.3} ms").into())),
+        ("redactions", Some(record.redactions.as_str()).filter(|masked| *masked != "{}").map(Text::from)),
+        ("traceparent", text(&record.traceparent)),
+        ("observation", text(&record.observation_id)),
+    ];
+    for (label, value) in fields {
+        value.into_iter().try_for_each(|value| field(label, value))?;
+    }
+    print_provenance(Some(&record.provenance))?;
+    data.into_iter()
+        .try_for_each(|data| terminal::line(Style::Bold.on("data")).and_then(|()| terminal::data(data)))
+}
+
+fn field(label: &str, value: Text) -> io::Result<()> {
+    terminal::pieces([Style::Bold.on(format!("{label:<16}")), value])
+}
+
+/// One line for each argument whose origin is on record.
+pub fn print_provenance(provenance: Option<&Json>) -> io::Result<()> {
+    for origin in provenance.and_then(Json::array).iter().flatten().filter_map(Json::object) {
+        let source = origin.object("source").unwrap_or_default();
+        let parts = [("kind", ""), ("tool", " by "), ("observation_id", " in "), ("json_pointer", " at ")];
+        let source: String =
+            parts.iter().filter_map(|(key, lead)| Some(format!("{lead}{}", source.string(key)?))).collect();
+        let is = |key| origin.get(key).is_some_and(Json::is_true);
+        let standing = match (is("cited"), is("verified")) {
+            (true, true) => " (cited, verified)",
+            (true, false) => " (cited, not verified)",
+            (false, _) => "",
+        };
+        field(
+            "provenance",
+            format!("{}: {source}{standing}", origin.string("json_pointer").unwrap_or_default()).into(),
+        )?;
+    }
+    Ok(())
+}
+
+pub fn outcome_text(outcome: ledger::Outcome) -> Text {
+    let style = match outcome {
+        ledger::Outcome::Accepted => Style::Good,
+        ledger::Outcome::Rejected => Style::Bad,
+        ledger::Outcome::Failed | ledger::Outcome::Unknown => Style::Warning,
+    };
+    style.on(outcome.as_str())
+}

@@ -1,0 +1,37 @@
+//! `readgate log verify`
+
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::terminal::{self, Style};
+use crate::ledger::{Archive, Head};
+
+/// Check that no record was changed, added or removed. Exits with 1 if one was
+#[derive(clap::Args)]
+pub struct Verify {
+    /// A chain's head, copied from readgate's log. Only this exposes a ledger that was rewritten whole
+    #[arg(long, value_name = "RUN:POSITION:HASH")]
+    head: Vec<Head>,
+}
+
+impl Verify {
+    pub async fn run(self, archive: &Archive, as_json: bool) -> Outcome {
+        let found = archive.verify(&self.head).await?;
+        if as_json {
+            terminal::json(&found)?;
+        } else if found.faults.is_empty() {
+            let pruned = if found.pruned > 0 {
+                format!(" Retention has deleted {} older ones.", found.pruned)
+            } else {
+                String::new()
+            };
+            terminal::pieces([
+                Style::Good.on("ok"),
+                format!(": {} records in {} runs are intact.{pruned}", found.records, found.runs).into(),
+            ])?;
+        } else {
+            found.faults.iter().try_for_each(|fault| {
+                terminal::pieces([Style::Bad.on("broken"), ": ".into(), fault.into()])
+            })?;
+        }
+        if found.faults.is_empty() { Ok(()) } else { Err(Failure::Refused) }
+    }
+}

@@ -1,0 +1,53 @@
+//! The log on stderr. Each line is redacted and escaped as a whole, so no call site can forget to.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use tracing::level_filters::LevelFilter;
+
+use super::terminal::escape_json;
+use crate::observe::{Redactor, Tally};
+use crate::wire::{Json, printable};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// `READGATE_LOG` overrides the level.
+pub fn start(format: LogFormat, level: LevelFilter, redactor: &Arc<Redactor>) {
+    let level = std::env::var("READGATE_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(level);
+    let redactor = Arc::clone(redactor);
+    let subscriber =
+        tracing_subscriber::fmt().with_max_level(level).with_target(false).log_internal_errors(false);
+    let subscriber = subscriber.with_writer(move || LogLine { redactor: Arc::clone(&redactor), format });
+    // It fails only if there is a subscriber already.
+    let _ = match format {
+        LogFormat::Text => subscriber.try_init(),
+        LogFormat::Json => subscriber.json().flatten_event(true).try_init(),
+    };
+}
+
+struct LogLine {
+    redactor: Arc<Redactor>,
+    format: LogFormat,
+}
+
+impl Write for LogLine {
+    /// The subscriber hands over each event in one piece.
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        let text = String::from_utf8_lossy(event.trim_ascii_end());
+        let line = match self.format {
+            LogFormat::Text => printable(&self.redactor.text(&text)).into_owned(),
+            LogFormat::Json => escape_json(
+                self.redactor.json(&Json::parse(text.into_owned())?, &mut Tally::default()).as_str(),
+            ),
+        };
+        io::stderr().write_all((line + "\n").as_bytes()).map(|()| event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

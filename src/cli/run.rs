@@ -1,0 +1,47 @@
+//! `readgate run`
+
+use tokio::runtime::Builder;
+use tracing::level_filters::LevelFilter;
+
+use super::context::{block_with, with_gateway};
+use super::failure::Outcome;
+use super::logging::LogFormat;
+use crate::config::{Flags, LedgerFlags, Mode, Settings, TargetFlags};
+
+/// Stand between an agent and an MCP server
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  readgate run -- npx -y @modelcontextprotocol/server-filesystem ~/project
+  readgate run --allow execute_sql --sql-dialect postgres -- my-database-server
+  readgate run --url https://example.com/mcp --header 'Authorization: Bearer ${TOKEN}'
+  readgate run --config readgate.toml --mode probe --listen 127.0.0.1:8080")]
+pub struct Run {
+    /// What the agent sees [default: transparent]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Serve MCP over HTTP on this address, in place of stdio
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+    /// The form of the log on stderr [default: json with --listen, else text]
+    #[arg(long, value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl Run {
+    pub fn run(self, ledger: LedgerFlags) -> Outcome {
+        let settings =
+            Settings::resolve(Flags { ledger, target: self.target, mode: self.mode, listen: self.listen })?;
+        let (runtime, format) = match settings.listen {
+            Some(_) => (Builder::new_multi_thread(), LogFormat::Json),
+            None => (Builder::new_current_thread(), LogFormat::Text),
+        };
+        let log = (self.log_format.unwrap_or(format), LevelFilter::INFO);
+        block_with(
+            runtime,
+            with_gateway(settings, log, async |gateway| Ok(crate::serve::serve(gateway).await?)),
+        )
+    }
+}

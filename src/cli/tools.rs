@@ -1,0 +1,143 @@
+//! `readgate tools`
+
+use serde::Serialize;
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::context::{upstream_failure, with_server};
+use super::failure::{Failure, Outcome};
+use super::terminal::{self, Style};
+use crate::config::{LedgerFlags, TargetFlags, ToolRule};
+use crate::gate::{Assessment, Code, Verdict};
+use crate::pipeline::{Catalogue, Pipeline};
+
+/// Show each tool's verdict and why. Calls no tool
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  readgate tools -- npx -y @modelcontextprotocol/server-filesystem ~/project
+  readgate tools --config readgate.toml --target shop --suggest")]
+pub struct Tools {
+    /// Print one JSON object a tool
+    #[arg(long)]
+    json: bool,
+    /// Print commented rules that would open the reads of refused tools, for a person to review
+    #[arg(long, conflicts_with = "json")]
+    suggest: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    /// `allowed`, `conditional` or `refused`.
+    verdict: &'static str,
+    code: Option<Code>,
+    reason: String,
+    remedy: Option<String>,
+}
+
+impl Tools {
+    pub fn run(self, ledger: LedgerFlags) -> Outcome {
+        with_server(ledger, self.target, async |link, introduction| {
+            let catalogue =
+                link.catalogue(&introduction.era).await.map_err(|error| upstream_failure(link, &error))?;
+            if self.suggest {
+                return suggest(&link.pipeline, &catalogue);
+            }
+            let rows: Vec<Row> =
+                catalogue.assessments().map(|assessment| Row::of(assessment, &link.pipeline)).collect();
+            if self.json { Ok(rows.iter().try_for_each(terminal::json)?) } else { print_table(&rows) }
+        })
+    }
+}
+
+impl Row {
+    fn of(assessment: &Assessment, pipeline: &Pipeline) -> Self {
+        let (verdict, code, reason, remedy) = match assessment.verdict() {
+            Verdict::Allowed(evidence) => ("allowed", None, evidence, None),
+            Verdict::Conditional(condition) => ("conditional", None, condition, None),
+            Verdict::Refused(refusal) => {
+                ("refused", Some(refusal.code), &refusal.reason, refusal.remedy.as_deref())
+            }
+        };
+        let redact = |text: &str| pipeline.redactor.text(text).into_owned();
+        Self {
+            name: redact(assessment.tool().name()),
+            verdict,
+            code,
+            reason: redact(reason),
+            remedy: remedy.map(redact),
+        }
+    }
+}
+
+fn print_table(rows: &[Row]) -> Outcome {
+    let cells = rows.iter().map(|row| {
+        let (verdict, why) = match row.code {
+            Some(code) => (Style::Bad.on(row.verdict), format!("{code}: {}", row.reason)),
+            None if row.verdict == "allowed" => (Style::Good.on(row.verdict), row.reason.clone()),
+            None => (Style::Warning.on(row.verdict), row.reason.clone()),
+        };
+        let remedy = row.remedy.as_ref().map(|remedy| format!(". To allow it: {remedy}")).unwrap_or_default();
+        [row.name.as_str().into(), verdict, (why + &remedy).into()]
+    });
+    terminal::table(["TOOL", "VERDICT", "WHY"], cells.collect())?;
+    let refused = rows.iter().filter(|row| row.code.is_some()).count();
+    terminal::note(format!(
+        "The agent sees {} of {} tools. The arguments of every call are checked too.",
+        rows.len() - refused,
+        rows.len()
+    ));
+    Ok(())
+}
+
+/// Remarks start with `##` and rules with `#`, so that taking one `#` off every line leaves valid TOML.
+fn suggest(pipeline: &Pipeline, catalogue: &Catalogue) -> Outcome {
+    let mut count = 0;
+    for assessment in catalogue.assessments() {
+        let Some(suggestion) = pipeline.gate.suggest(assessment) else { continue };
+        let tool = assessment.tool().name();
+        terminal::line(format!("## {tool}: {}", pipeline.redactor.text(&suggestion.why)))?;
+        for line in rule_as_toml(&pipeline.target.name, tool, &suggestion.rule)?.lines() {
+            terminal::line(format!("# {line}"))?;
+        }
+        terminal::line("")?;
+        count += 1;
+    }
+    terminal::note(match count {
+        0 => "No rule to suggest: no refused tool has reads that a rule could single out.".to_owned(),
+        _ => format!(
+            "{count} suggested, none applied. Check each against the server's docs before you put it in your config."
+        ),
+    });
+    Ok(())
+}
+
+fn rule_as_toml(target: &str, tool: &str, rule: &ToolRule) -> Outcome<String> {
+    let mut table = Table::new();
+    table.insert("allow", toml_edit::value(rule.allow));
+    if let Some(statement) = &rule.statement {
+        table.insert("statement", toml_edit::value(statement));
+    }
+    if !rule.when.is_empty() {
+        // A JSON scalar is spelled the same in TOML.
+        let values = |values: &Vec<serde_json::Value>| {
+            values
+                .iter()
+                .map(|value| value.to_string().parse::<toml_edit::Value>())
+                .collect::<Result<toml_edit::Array, _>>()
+        };
+        let when = rule.when.iter().map(|(argument, allowed)| Ok((argument.as_str(), values(allowed)?)));
+        let when =
+            when.collect::<Result<toml_edit::InlineTable, toml_edit::TomlError>>().map_err(Failure::other)?;
+        table.insert("when", toml_edit::value(when));
+    }
+    let nested = [tool, "tools", target, "targets"].into_iter().fold(table, |inner, key| {
+        let mut outer = Table::new();
+        outer.set_implicit(true);
+        outer.insert(key, Item::Table(inner));
+        outer
+    });
+    Ok(DocumentMut::from(nested).to_string())
+}

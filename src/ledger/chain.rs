@@ -1,0 +1,111 @@
+//! The hash chain over one run's rows: `hash = SHA-256(previous hash, SHA-256(columns))`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ring::digest::{Context, SHA256};
+
+use super::LedgerError;
+use super::store::{Param, Store};
+use crate::wire::{hex, random_hex};
+
+pub type Hash = [u8; 32];
+
+/// The newest link of a run's chain.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    pub run: String,
+    pub position: i64,
+    pub hash: Hash,
+}
+
+impl Chain {
+    pub fn start() -> Self {
+        let run = random_hex::<8>();
+        Self { hash: digest([run.as_str().into()]), run, position: 0 }
+    }
+
+    /// Adds a row. The statement takes `run`, `hash`, `position` and `time`, then the `columns`.
+    pub async fn append(
+        &mut self,
+        store: &mut Store,
+        sql: &str,
+        time: i64,
+        columns: &[Param<'_>],
+    ) -> Result<Hash, LedgerError> {
+        if self.position == 0 {
+            let sql = "INSERT INTO runs (id, started, anchor_position, anchor_hash) VALUES ($1, $2, 0, $3) ON CONFLICT DO NOTHING";
+            store.execute(sql, &[(&self.run).into(), time.into(), Param::Bytes(&self.hash)]).await?;
+        }
+        let position = self.position + 1;
+        let covered = [position.into(), time.into()].into_iter().chain(columns.iter().copied());
+        let hash = link(&self.hash, &digest(covered.clone()));
+        let params: Vec<Param> =
+            [(&self.run).into(), Param::Bytes(&hash)].into_iter().chain(covered).collect();
+        // A statement may decline a row that an interrupted commit did store after all.
+        if store.execute(sql, &params).await? > 0 {
+            (self.position, self.hash) = (position, hash);
+        }
+        Ok(hash)
+    }
+
+    pub fn head(&self) -> Head {
+        Head { run: self.run.clone(), position: self.position, hash: hex(&self.hash) }
+    }
+}
+
+/// A link as it is logged, to be kept elsewhere and checked later: `RUN:POSITION:HASH`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Head {
+    pub run: String,
+    pub position: i64,
+    pub hash: String,
+}
+
+impl fmt::Display for Head {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.run, self.position, self.hash)
+    }
+}
+
+impl FromStr for Head {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut parts = text.trim().split(':');
+        match (parts.next(), parts.next().map(str::parse), parts.next(), parts.next()) {
+            (Some(run), Some(Ok(position)), Some(hash), None) => {
+                Ok(Self { run: run.into(), position, hash: hash.into() })
+            }
+            _ => Err("a head is RUN:POSITION:HASH, as readgate's log gives it"),
+        }
+    }
+}
+
+/// Each column goes in with its type and length, so that no two rows share an encoding.
+pub fn digest<'a>(columns: impl IntoIterator<Item = Param<'a>>) -> Hash {
+    let mut context = Context::new(&SHA256);
+    for column in columns {
+        let (tag, number, bytes): (u8, i64, &[u8]) = match column {
+            Param::Null => (b'n', 0, &[]),
+            Param::Integer(number) => (b'i', number, &[]),
+            Param::Text(text) => (b't', text.len() as i64, text.as_bytes()),
+            Param::Bytes(bytes) => (b'b', bytes.len() as i64, bytes),
+        };
+        context.update(&[tag]);
+        context.update(&number.to_be_bytes());
+        context.update(bytes);
+    }
+    finish(context)
+}
+
+pub fn link(previous: &Hash, digest: &Hash) -> Hash {
+    let mut context = Context::new(&SHA256);
+    context.update(previous);
+    context.update(digest);
+    finish(context)
+}
+
+fn finish(context: Context) -> Hash {
+    context.finish().as_ref().try_into().unwrap_or_default()
+}

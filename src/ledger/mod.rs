@@ -1,0 +1,174 @@
+//! Records, observations and budgets, in SQLite or PostgreSQL.
+//!
+//! A running proxy appends through a [`Ledger`]. The [`Archive`] reads and maintains what was appended.
+
+mod archive;
+mod budget;
+mod chain;
+mod entry;
+mod error;
+mod index;
+mod recall;
+mod record;
+mod retention;
+mod scope;
+mod store;
+mod verify;
+mod writer;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use archive::Archive;
+pub use budget::BudgetUse;
+pub use chain::Head;
+pub use entry::{Decision, Event, Outcome, Reply};
+pub use error::LedgerError;
+pub use index::Kept;
+pub use recall::{Recalled, Search};
+pub use record::{EventRecord, Filter, Record};
+pub use scope::Scope;
+
+use self::entry::{Entry, Settlement};
+use self::index::Index;
+use self::writer::{Appended, Writer};
+use crate::config::{Budget, LedgerSettings};
+use crate::gate::provenance::Permit;
+use crate::gate::{Code, Refusal};
+use crate::observe::Observation;
+
+pub struct Ledger {
+    writer: Writer,
+    archive: Arc<Archive>,
+    index: Index,
+    stores_results: bool,
+}
+
+/// Proof that a call's decision is committed and its budget spent. Only [`Ledger::admit`] makes one.
+pub struct Admitted {
+    permit: Permit,
+}
+
+impl Admitted {
+    pub fn into_permit(self) -> Permit {
+        self.permit
+    }
+}
+
+/// Names the record of an admitted call, until the call's reply is recorded too.
+pub struct Receipt {
+    call: i64,
+    observation_id: String,
+    tool: String,
+    scope: Arc<Scope>,
+    admitted_at: Instant,
+}
+
+impl Receipt {
+    pub fn elapsed(&self) -> std::time::Duration {
+        self.admitted_at.elapsed()
+    }
+}
+
+impl Ledger {
+    /// Fails only on a ledger that must not be touched. One that is out of reach is tried again on each call.
+    pub async fn open(settings: &LedgerSettings) -> Result<Self, LedgerError> {
+        let archive = Arc::new(Archive::new(settings.clone()));
+        let writer = Writer::start(settings.clone(), Arc::clone(&archive)).await?;
+        let options = &settings.options;
+        Ok(Self {
+            writer,
+            archive,
+            index: Index::new(options.index_bytes),
+            stores_results: options.store_results,
+        })
+    }
+
+    /// Spends from the budget and commits the decision, both or neither. A refusal is recorded as well.
+    pub async fn admit(
+        &self,
+        permit: Permit,
+        decision: Decision,
+        budget: Option<Budget>,
+    ) -> Result<(Admitted, Receipt), Refusal> {
+        let (tool, scope) = (decision.tool.clone(), Arc::clone(&decision.scope));
+        let entry = Entry::Permitted { decision, proof: permit.proof().to_owned(), budget };
+        let Appended { seq, hash, spent } = self.writer.append(entry).await.map_err(Refusal::from)?;
+        spent?;
+        let observation_id = record::observation_id(seq, &hash);
+        let receipt = Receipt { call: seq, observation_id, tool, scope, admitted_at: Instant::now() };
+        Ok((Admitted { permit }, receipt))
+    }
+
+    /// Records a refusal. The call stays refused whether or not that succeeds.
+    pub async fn reject(&self, decision: Decision, refusal: Refusal) {
+        // The writer logs the cause of a failure.
+        let _ = self.writer.append(Entry::Refused { decision, refusal }).await;
+    }
+
+    /// Records how an admitted call ended, and makes its observation citable. `values` are the terms, from
+    /// [`Scope::term`], of the values that it showed.
+    pub async fn settle(
+        &self,
+        receipt: Receipt,
+        reply: Reply,
+        observed: Option<(Observation, Vec<u64>)>,
+    ) -> Option<Arc<Kept>> {
+        let Receipt { call, observation_id: id, tool, scope, admitted_at, .. } = receipt;
+        let is_shared = scope.is_lasting();
+        let kept =
+            observed.map(|(observation, terms)| Arc::new(Kept { id, call, tool, scope, observation, terms }));
+        if let Some(kept) = &kept {
+            self.index.insert(kept);
+        }
+        let settlement = Settlement {
+            call,
+            reply,
+            duration: admitted_at.elapsed(),
+            observed: kept.is_some(),
+            stored: kept.clone().filter(|_| self.stores_results),
+        };
+        // Another process may be asked to verify a citation as soon as the agent has the result.
+        self.writer.settle(settlement, is_shared).await;
+        kept
+    }
+
+    /// Records something other than a tool call, without waiting.
+    pub fn note(&self, event: Event) {
+        self.writer.note(event);
+    }
+
+    /// The archive, once it holds everything that this process has recorded so far.
+    pub async fn archive(&self) -> &Archive {
+        self.writer.flush().await;
+        &self.archive
+    }
+
+    /// Whether a decision could be committed now.
+    pub async fn check(&self) -> Result<(), LedgerError> {
+        self.writer.check().await
+    }
+
+    /// Commits what is queued and seals this run's chain.
+    pub async fn close(&self) {
+        self.writer.close().await;
+    }
+}
+
+impl From<LedgerError> for Refusal {
+    fn from(error: LedgerError) -> Self {
+        let next_step =
+            "No call is forwarded unrecorded. Try again shortly, and tell the operator if it lasts.";
+        Self::new(Code::LedgerUnavailable, error.to_string(), next_step)
+    }
+}
+
+/// Milliseconds since 1970, which is how the ledger stores times.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+/// A stored time in RFC 3339.
+pub fn time_text(milliseconds: i64) -> String {
+    format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+}

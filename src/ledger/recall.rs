@@ -1,0 +1,128 @@
+//! Finds a scope's observations: in memory first, then in the store.
+
+use std::sync::Arc;
+
+use super::record::{call_of, observation_id};
+use super::store::{Param, Row};
+use super::{Archive, Kept, Ledger, LedgerError, Scope};
+use crate::observe::Observation;
+
+/// How many records one query looks through. Other work runs between two of them.
+const SEARCH_STEP: i64 = 4096;
+const RECENT_RECORDS: i64 = 256;
+
+const SELECT_KEPT: &str = "SELECT e.seq, e.hash, e.subject, o.code, o.terms, o.data FROM outcomes o JOIN entries e ON e.seq = o.seq";
+
+/// How far to look for a value that is not in memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    Memory,
+    /// The ledger's newest records, at a cost that does not grow with the ledger.
+    Recent,
+    Everything,
+}
+
+pub enum Recalled {
+    Found(Arc<Kept>),
+    /// The scope has never seen the value.
+    Absent,
+    /// The value is not in the part that was searched.
+    NotAmongRecent,
+}
+
+impl Ledger {
+    /// The observation with this id, if it is this scope's.
+    pub async fn observation(&self, scope: &Arc<Scope>, id: &str) -> Result<Option<Arc<Kept>>, LedgerError> {
+        let Some(call) = call_of(id) else { return Ok(None) };
+        let kept = match self.index.by_call(call) {
+            None if scope.outgrew_index() => self.load(scope, "o.seq = $1", &[call.into()], 1).await?.pop(),
+            indexed => indexed,
+        };
+        Ok(kept.filter(|kept| kept.id == id && kept.belongs_to(scope)))
+    }
+
+    /// The newest observation in this scope that showed `value`.
+    pub async fn recall(
+        &self,
+        scope: &Arc<Scope>,
+        value: &str,
+        search: Search,
+    ) -> Result<Recalled, LedgerError> {
+        let term = scope.term(value);
+        if let Some(kept) = self.index.by_term(term).filter(|kept| kept.belongs_to(scope)) {
+            return Ok(Recalled::Found(kept));
+        }
+        let step = match search {
+            _ if !scope.outgrew_index() => return Ok(Recalled::Absent),
+            Search::Everything => SEARCH_STEP,
+            Search::Recent if scope.is_lasting() => RECENT_RECORDS,
+            // The newest records of a process's own scope are the ones in memory.
+            Search::Recent | Search::Memory => return Ok(Recalled::NotAmongRecent),
+        };
+        let (oldest, mut newest, contains) = self.archive().await.extent().await?;
+        let condition = format!("{contains} AND o.seq > $2 AND o.seq <= $3");
+        while newest > oldest {
+            let params = [Param::Bytes(&term.to_be_bytes()), (newest - step).into(), newest.into()];
+            if let Some(kept) = self.load(scope, &condition, &params, 1).await?.pop() {
+                self.index.insert(&kept);
+                return Ok(Recalled::Found(kept));
+            }
+            newest -= step;
+            if search == Search::Recent && newest > oldest {
+                return Ok(Recalled::NotAmongRecent);
+            }
+            tokio::task::yield_now().await;
+        }
+        Ok(Recalled::Absent)
+    }
+
+    /// Some of the scope's newest observations, newest first.
+    pub async fn recent(&self, scope: &Arc<Scope>, most: usize) -> Result<Vec<Arc<Kept>>, LedgerError> {
+        let indexed = self.index.recent(scope, most);
+        if !indexed.is_empty() || !scope.outgrew_index() {
+            return Ok(indexed);
+        }
+        let condition = "o.seq > (SELECT max(seq) FROM outcomes) - $1 AND length(o.terms) < 65536";
+        self.load(scope, condition, &[SEARCH_STEP.into()], most).await
+    }
+
+    async fn load(
+        &self,
+        scope: &Arc<Scope>,
+        condition: &str,
+        params: &[Param<'_>],
+        most: usize,
+    ) -> Result<Vec<Arc<Kept>>, LedgerError> {
+        let (target, name) = (params.len() + 1, params.len() + 2);
+        let sql = format!(
+            "{SELECT_KEPT} WHERE {condition} AND e.target = ${target} AND e.scope = ${name} AND o.data IS NOT NULL
+             ORDER BY o.seq DESC LIMIT {most}"
+        );
+        let params = [params, &[(&scope.target).into(), (&scope.name).into()]].concat();
+        self.archive().await.select(&sql, &params, |row| read_kept(row, scope)).await
+    }
+}
+
+impl Archive {
+    /// The numbers that the stored records lie between, and the store's test for a term.
+    async fn extent(&self) -> Result<(i64, i64, &'static str), LedgerError> {
+        let mut store = self.borrow().await?;
+        let oldest = store.number("SELECT through FROM pruned", &[]).await?;
+        let newest = store.number("SELECT max(seq) FROM outcomes", &[]).await?;
+        let contains = store.terms_contain();
+        store.give_back((oldest, newest, contains))
+    }
+}
+
+fn read_kept(row: &mut Row, scope: &Arc<Scope>) -> Result<Arc<Kept>, LedgerError> {
+    let (call, hash, tool) = (row.take()?, row.take()?, row.take()?);
+    let (code, terms): (Option<String>, Vec<u8>) = (row.take()?, row.take()?);
+    Ok(Arc::new(Kept {
+        id: observation_id(call, &hash),
+        tool,
+        observation: Observation::new(row.take()?, code.is_some()),
+        call,
+        scope: Arc::clone(scope),
+        terms: terms.as_chunks().0.iter().copied().map(u64::from_be_bytes).collect(),
+    }))
+}

@@ -1,0 +1,191 @@
+//! Reads the record back: one [`Record`] a call, its decision joined with its outcome.
+
+use serde::Serialize;
+
+use super::chain::Hash;
+use super::entry::CALL_KIND;
+use super::store::{Param, Row};
+use super::{Archive, LedgerError, Outcome, time_text};
+use crate::wire::{Json, Object, hex};
+
+const SELECT_RECORD: &str =
+    "SELECT e.seq, e.hash, e.time, e.target, e.scope, e.subject, e.code, e.detail, o.code, o.detail
+    FROM entries e LEFT JOIN outcomes o ON o.seq = e.seq";
+
+/// The fields are public: `readgate log --json` prints them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Record {
+    pub id: i64,
+    #[serde(serialize_with = "as_time")]
+    pub time: i64,
+    pub target: String,
+    pub scope: String,
+    pub tool: String,
+    pub arguments: Option<Json>,
+    pub outcome: Outcome,
+    pub code: Option<String>,
+    /// Why it was refused or how it failed, or else the proof that let it through.
+    pub reason: Option<String>,
+    /// What the operator could change to let a refused call through.
+    pub remedy: Option<String>,
+    pub classification: Option<String>,
+    pub objective: Option<String>,
+    pub provenance: Json,
+    pub observation_id: Option<String>,
+    pub duration_ms: Option<f64>,
+    /// How many secrets of each kind were masked in the reply.
+    pub redactions: Json,
+    pub traceparent: Option<String>,
+}
+
+/// An entry that is not a tool call.
+#[derive(Debug, Serialize)]
+pub struct EventRecord {
+    pub id: i64,
+    #[serde(serialize_with = "as_time")]
+    pub time: i64,
+    pub target: String,
+    pub scope: String,
+    pub event: String,
+    pub subject: String,
+    pub detail: Json,
+}
+
+/// Which records to read. The default is all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub target: Option<String>,
+    pub scope: Option<String>,
+    pub since: Option<i64>,
+    pub until: Option<i64>,
+}
+
+const FILTERED: &str = "e.seq > $1 AND e.target = coalesce($2, e.target) AND e.scope = coalesce($3, e.scope)
+    AND e.time >= coalesce($4, e.time) AND e.time <= coalesce($5, e.time)";
+
+impl Filter {
+    fn params(&self, after: i64) -> [Param<'_>; 5] {
+        [
+            after.into(),
+            self.target.as_ref().into(),
+            self.scope.as_ref().into(),
+            self.since.into(),
+            self.until.into(),
+        ]
+    }
+}
+
+impl Archive {
+    /// Up to `most` calls whose ids follow `after`, oldest first.
+    pub async fn records(
+        &self,
+        filter: &Filter,
+        after: i64,
+        most: usize,
+    ) -> Result<Vec<Record>, LedgerError> {
+        let sql = format!(
+            "{SELECT_RECORD} WHERE {FILTERED} AND e.kind = '{CALL_KIND}' ORDER BY e.seq LIMIT {most}"
+        );
+        self.select(&sql, &filter.params(after), Record::read).await
+    }
+
+    /// Up to `most` events whose ids follow `after`, oldest first.
+    pub async fn events(
+        &self,
+        filter: &Filter,
+        after: i64,
+        most: usize,
+    ) -> Result<Vec<EventRecord>, LedgerError> {
+        let sql = format!(
+            "SELECT seq, time, target, scope, kind, subject, detail FROM entries e
+             WHERE {FILTERED} AND kind <> '{CALL_KIND}' ORDER BY seq LIMIT {most}"
+        );
+        self.select(&sql, &filter.params(after), EventRecord::read).await
+    }
+
+    /// The call with this id.
+    pub async fn record(&self, id: i64) -> Result<Option<Record>, LedgerError> {
+        let sql = format!("{SELECT_RECORD} WHERE e.seq = $1 AND e.kind = '{CALL_KIND}'");
+        Ok(self.select(&sql, &[id.into()], Record::read).await?.pop())
+    }
+
+    /// The call that a person names by its id or by its observation's.
+    pub async fn record_named(&self, name: &str) -> Result<Option<Record>, LedgerError> {
+        match call_of(name) {
+            Some(id) => {
+                Ok(self.record(id).await?.filter(|record| record.observation_id.as_deref() == Some(name)))
+            }
+            None => self.record(name.parse().unwrap_or(0)).await,
+        }
+    }
+
+    /// The data of the call's observation, if it was stored.
+    pub async fn data(&self, id: i64) -> Result<Option<Json>, LedgerError> {
+        Ok(self
+            .select("SELECT data FROM outcomes WHERE seq = $1", &[id.into()], Row::take)
+            .await?
+            .pop()
+            .flatten())
+    }
+}
+
+impl Record {
+    fn read(row: &mut Row) -> Result<Self, LedgerError> {
+        let (id, hash, time, target, scope, tool) =
+            (row.take()?, row.take()?, row.take()?, row.take()?, row.take()?, row.take()?);
+        let (refused, asked): (Option<String>, Object) = (row.take()?, row.take()?);
+        let (failed, answered): (Option<String>, Option<Object>) = (row.take()?, row.take()?);
+        let outcome = match (&refused, &answered, &failed) {
+            (Some(_), ..) => Outcome::Rejected,
+            (None, None, _) => Outcome::Unknown,
+            (None, Some(_), Some(_)) => Outcome::Failed,
+            (None, Some(_), None) => Outcome::Accepted,
+        };
+        let answered = answered.unwrap_or_default();
+        Ok(Self {
+            id,
+            time,
+            target,
+            scope,
+            tool,
+            arguments: asked.get("arguments").cloned(),
+            outcome,
+            code: refused.or(failed),
+            reason: answered.string("reason").or_else(|| asked.string("reason")),
+            remedy: asked.string("remedy"),
+            classification: asked.string("classification"),
+            objective: asked.string("objective"),
+            provenance: asked.get("provenance").cloned().unwrap_or_else(|| Json::array_of([])),
+            observation_id: answered
+                .get("observed")
+                .is_some_and(Json::is_true)
+                .then(|| observation_id(id, &hash)),
+            duration_ms: answered
+                .get("duration_us")
+                .and_then(Json::decode::<f64>)
+                .map(|micros| micros / 1000.0),
+            redactions: answered.get("redactions").cloned().unwrap_or_else(|| Object::default().into()),
+            traceparent: asked.string("traceparent"),
+        })
+    }
+}
+
+impl EventRecord {
+    fn read(row: &mut Row) -> Result<Self, LedgerError> {
+        let (id, time, target, scope) = (row.take()?, row.take()?, row.take()?, row.take()?);
+        Ok(Self { id, time, target, scope, event: row.take()?, subject: row.take()?, detail: row.take()? })
+    }
+}
+
+fn as_time<S: serde::Serializer>(time: &i64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&time_text(*time))
+}
+
+/// Holds the call's number, which finds it without an index, and some of its hash, which ties it to this ledger.
+pub(super) fn observation_id(call: i64, hash: &Hash) -> String {
+    format!("obs-{call}-{}", hex(hash.split_at(4).0))
+}
+
+pub(super) fn call_of(observation_id: &str) -> Option<i64> {
+    observation_id.strip_prefix("obs-")?.split_once('-')?.0.parse().ok()
+}

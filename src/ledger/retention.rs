@@ -1,0 +1,101 @@
+//! Deletes the oldest records, and moves each chain's anchor up so that the rest still verifies.
+
+use std::collections::BTreeMap;
+
+use super::chain::Hash;
+use super::store::{Param, Row, Store};
+use super::{Archive, LedgerError, now};
+
+/// How many entries one transaction deletes. Calls are recorded between two of them.
+const STEP: usize = 256;
+const DAY_MS: i64 = 86_400_000;
+/// What a call's rows take beside their variable columns.
+const ROW_BYTES: i64 = 200;
+
+impl Archive {
+    pub(super) async fn prune(&self) -> Result<(), LedgerError> {
+        let options = self.options();
+        let cutoff =
+            if options.keep_days == 0 { i64::MIN } else { now() - i64::from(options.keep_days) * DAY_MS };
+        let mut store = self.borrow().await?;
+        let mut excess = match i64::try_from(options.keep_bytes) {
+            Ok(bound @ 1..) => store.used_bytes().await? - bound,
+            _ => 0,
+        };
+        store.give_back(())?;
+        while self.prune_step(cutoff, &mut excess).await? {
+            // Long enough for a writer that is polling for the lock to get it.
+            tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+        }
+        Ok(())
+    }
+
+    /// Returns whether anything was deleted.
+    async fn prune_step(&self, cutoff: i64, excess: &mut i64) -> Result<bool, LedgerError> {
+        let sql = format!(
+            "SELECT e.seq, e.time, CAST(octet_length(e.detail) + coalesce(octet_length(o.terms) + octet_length(o.data), 0) AS BIGINT)
+             FROM entries e LEFT JOIN outcomes o ON o.seq = e.seq ORDER BY e.seq LIMIT {STEP}"
+        );
+        let oldest: Vec<(i64, i64, i64)> =
+            self.select(&sql, &[], |row| Ok((row.take()?, row.take()?, row.take()?))).await?;
+        let mut through = None;
+        for (seq, time, bytes) in oldest {
+            if time >= cutoff && *excess <= 0 {
+                break;
+            }
+            *excess -= bytes + ROW_BYTES;
+            through = Some(seq);
+        }
+        let Some(through) = through else { return Ok(false) };
+        let mut store = self.borrow().await?;
+        store.begin_write().await?;
+        delete_through(&mut store, through).await?;
+        store.execute("DELETE FROM budgets WHERE lasting = 0 AND updated < $1", &[cutoff.into()]).await?;
+        let sql = "DELETE FROM runs WHERE end_position = anchor_position";
+        store.execute(sql, &[]).await?;
+        store.commit().await?;
+        store.give_back(true)
+    }
+}
+
+struct Link {
+    run: String,
+    position: i64,
+    hash: Hash,
+}
+
+impl Link {
+    fn read(row: &mut Row) -> Result<Self, LedgerError> {
+        Ok(Self { run: row.take()?, position: row.take()?, hash: row.take()? })
+    }
+}
+
+/// Only the start of a chain can go. An outcome that lies behind a surviving entry of its run waits for it.
+async fn delete_through(store: &mut Store, through: i64) -> Result<(), LedgerError> {
+    let through = [through.into()];
+    let links = |table| format!("SELECT run, position, hash FROM {table} WHERE seq <= $1 ORDER BY position");
+    let sql = "SELECT id, anchor_position, anchor_hash FROM runs WHERE id IN (SELECT run FROM outcomes WHERE seq <= $1)";
+    let mut anchors = BTreeMap::new();
+    for link in store
+        .query(sql, &through, Link::read)
+        .await?
+        .into_iter()
+        .chain(store.query(&links("entries"), &through, Link::read).await?)
+    {
+        anchors.insert(link.run.clone(), link);
+    }
+    for link in store.query(&links("outcomes"), &through, Link::read).await? {
+        if let Some(anchor) = anchors.get_mut(&link.run).filter(|anchor| anchor.position + 1 == link.position)
+        {
+            *anchor = link;
+        }
+    }
+    for Link { run, position, hash } in anchors.values() {
+        let sql = "UPDATE runs SET anchor_position = $1, anchor_hash = $2 WHERE id = $3";
+        store.execute(sql, &[(*position).into(), Param::Bytes(hash), run.into()]).await?;
+    }
+    let sql = "DELETE FROM outcomes WHERE seq <= $1 AND position <= (SELECT anchor_position FROM runs WHERE id = run)";
+    store.execute(sql, &through).await?;
+    store.execute("DELETE FROM entries WHERE seq <= $1", &through).await?;
+    store.execute("UPDATE pruned SET through = $1 WHERE through < $1", &through).await.map(drop)
+}

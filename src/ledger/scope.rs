@@ -1,0 +1,70 @@
+//! The owner of one target's observations and budget.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::wire::random_hex;
+
+#[derive(Debug)]
+pub struct Scope {
+    pub target: String,
+    pub name: String,
+    lasting: bool,
+    /// Whether the ledger may hold observations of this scope that the in-memory index lacks.
+    outgrew_index: AtomicBool,
+    term_seed: u64,
+}
+
+impl Scope {
+    /// A scope that other processes, earlier or at the same time, may use too.
+    pub fn lasting(target: &str, name: &str) -> Arc<Self> {
+        Self::new(target, name.to_owned(), true)
+    }
+
+    /// The lasting scope of that name, or else one that ends with this process.
+    pub fn named_or_own(target: &str, name: Option<&str>) -> Arc<Self> {
+        name.map_or_else(
+            || Self::new(target, format!("process-{}", random_hex::<6>()), false),
+            |name| Self::lasting(target, name),
+        )
+    }
+
+    fn new(target: &str, name: String, lasting: bool) -> Arc<Self> {
+        let term_seed = [target, "\0", &name, "\0"].into_iter().fold(FNV_OFFSET, fnv);
+        Arc::new(Self {
+            target: target.to_owned(),
+            name,
+            lasting,
+            outgrew_index: AtomicBool::new(lasting),
+            term_seed,
+        })
+    }
+
+    pub fn is_lasting(&self) -> bool {
+        self.lasting
+    }
+
+    /// What a value seen in this scope is indexed by. Terms are stored, so this hash is part of the format.
+    pub fn term(&self, value: &str) -> u64 {
+        fnv(self.term_seed, value)
+    }
+
+    pub(super) fn is(&self, target: &str, name: &str) -> bool {
+        self.target == target && self.name == name
+    }
+
+    pub(super) fn outgrew_index(&self) -> bool {
+        self.outgrew_index.load(Ordering::Acquire)
+    }
+
+    pub(super) fn mark_outgrown(&self) {
+        self.outgrew_index.store(true, Ordering::Release);
+    }
+}
+
+const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
+
+/// 64-bit FNV-1a. The standard library's hashers may change between releases.
+fn fnv(state: u64, text: &str) -> u64 {
+    text.bytes().fold(state, |state, byte| (state ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}

@@ -1,0 +1,118 @@
+//! The little that the ledger asks of a database, so that everything above is written once for both.
+//!
+//! Statements number their parameters `$1`, `$2` and so on, in the order of first use. Write transactions run one at a time across all
+//! processes, which is what makes budgets exact and sequence numbers gapless.
+
+mod row;
+mod sqlite;
+
+pub use row::{Param, Row};
+
+use self::sqlite::Sqlite;
+use super::LedgerError;
+use crate::config::{LedgerLocation, LedgerSettings};
+
+/// The version of `schema.sql`. A release that changes the schema raises it and migrates the older ones.
+const FORMAT_VERSION: i64 = 1;
+const SCHEMA: &str = include_str!("schema.sql");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfMissing {
+    Create,
+    Fail,
+}
+
+/// One connection. After an error it is dropped, which rolls back whatever was open.
+pub enum Store {
+    Sqlite(Sqlite),
+}
+
+impl Store {
+    pub async fn open(settings: &LedgerSettings, if_missing: IfMissing) -> Result<Self, LedgerError> {
+        match &settings.location {
+            LedgerLocation::Sqlite(path) => {
+                Sqlite::open(path, settings.options.fsync, if_missing).await.map(Self::Sqlite)
+            }
+            LedgerLocation::Postgres(_) => Err(LedgerError::Unavailable {
+                place: "in PostgreSQL".to_owned(),
+                cause: "this build has only SQLite".to_owned(),
+            }),
+        }
+    }
+
+    /// The connection, if it still leads to the ledger, which may have been moved away or restarted.
+    pub fn if_current(mut self) -> Option<Self> {
+        let is_current = match &mut self {
+            Self::Sqlite(store) => store.is_current(),
+        };
+        is_current.then_some(self)
+    }
+
+    /// Waits until no other process is writing.
+    pub async fn begin_write(&mut self) -> Result<(), LedgerError> {
+        match self {
+            Self::Sqlite(store) => store.execute("BEGIN IMMEDIATE", &[]).await.map(drop),
+        }
+    }
+
+    /// Makes every read until the commit see one state of the ledger.
+    pub async fn begin_read(&mut self) -> Result<(), LedgerError> {
+        match self {
+            Self::Sqlite(store) => store.execute("BEGIN", &[]).await.map(drop),
+        }
+    }
+
+    pub async fn commit(&mut self) -> Result<(), LedgerError> {
+        self.execute("COMMIT", &[]).await.map(drop)
+    }
+
+    /// Returns how many rows changed.
+    pub async fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64, LedgerError> {
+        match self {
+            Self::Sqlite(store) => store.execute(sql, params).await,
+        }
+    }
+
+    /// Hands over the rows one at a time, so that a large answer is never held whole.
+    pub async fn each(
+        &mut self,
+        sql: &str,
+        params: &[Param<'_>],
+        visit: impl FnMut(Row) -> Result<(), LedgerError> + Send,
+    ) -> Result<(), LedgerError> {
+        match self {
+            Self::Sqlite(store) => store.each(sql, params, visit).await,
+        }
+    }
+
+    /// The rows, each turned into a value by `read`.
+    pub async fn query<T: Send>(
+        &mut self,
+        sql: &str,
+        params: &[Param<'_>],
+        read: impl Fn(&mut Row) -> Result<T, LedgerError> + Send + Sync,
+    ) -> Result<Vec<T>, LedgerError> {
+        let mut values = Vec::new();
+        self.each(sql, params, |mut row| read(&mut row).map(|value| values.push(value))).await?;
+        Ok(values)
+    }
+
+    /// The one number that `sql` selects. No row, or NULL, is 0.
+    pub async fn number(&mut self, sql: &str, params: &[Param<'_>]) -> Result<i64, LedgerError> {
+        Ok(self.query(sql, params, Row::take::<Option<i64>>).await?.pop().flatten().unwrap_or(0))
+    }
+
+    /// The space that the records take, without what deleting has freed.
+    pub async fn used_bytes(&mut self) -> Result<i64, LedgerError> {
+        match self {
+            Self::Sqlite(_) => self.number(sqlite::USED_BYTES, &[]).await,
+        }
+    }
+
+    /// A condition that holds where the bytes of `$1` occur in the column `terms`.
+    pub fn terms_contain(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "instr(terms, $1) > 0",
+        }
+    }
+}

@@ -1,0 +1,59 @@
+-- Format version 1, in the SQL that SQLite and PostgreSQL share. Times are milliseconds since 1970.
+
+-- One stretch of writing by one process. Its rows in `entries` and `outcomes` form one hash chain.
+CREATE TABLE runs (
+    id              TEXT PRIMARY KEY,
+    started         BIGINT NOT NULL,
+    -- The last link that retention deleted. The chain is verified from here on.
+    anchor_position BIGINT NOT NULL,
+    anchor_hash     BYTEA NOT NULL,
+    -- The last link, if the run ended in order.
+    end_position    BIGINT
+);
+
+-- Decisions on tool calls, and other events. `seq` counts up from `pruned.through` without gaps.
+CREATE TABLE entries (
+    run      TEXT NOT NULL,
+    hash     BYTEA NOT NULL,
+    position BIGINT NOT NULL,
+    time     BIGINT NOT NULL,
+    seq      BIGINT PRIMARY KEY,
+    kind     TEXT NOT NULL,
+    target   TEXT NOT NULL,
+    scope    TEXT NOT NULL,
+    -- The tool of a call, or what an event is about.
+    subject  TEXT NOT NULL,
+    -- Set where a call was refused.
+    code     TEXT,
+    detail   TEXT NOT NULL
+);
+
+-- How forwarded calls ended. `seq` is that of the call's entry.
+CREATE TABLE outcomes (
+    run      TEXT NOT NULL,
+    hash     BYTEA NOT NULL,
+    position BIGINT NOT NULL,
+    time     BIGINT NOT NULL,
+    seq      BIGINT PRIMARY KEY,
+    -- Set where the call failed.
+    code     TEXT,
+    detail   TEXT NOT NULL,
+    -- Eight bytes for each value that the result showed: see `Scope::term`.
+    terms    BYTEA,
+    data     TEXT
+);
+
+CREATE TABLE pruned (through BIGINT NOT NULL);
+INSERT INTO pruned VALUES (0);
+
+CREATE TABLE budgets (
+    target  TEXT NOT NULL,
+    scope   TEXT NOT NULL,
+    period  TEXT NOT NULL,
+    lasting BIGINT NOT NULL,
+    allowed BIGINT NOT NULL,
+    used    BIGINT NOT NULL,
+    opened  BIGINT NOT NULL,
+    updated BIGINT NOT NULL,
+    PRIMARY KEY (target, scope, period)
+);

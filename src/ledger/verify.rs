@@ -1,0 +1,113 @@
+//! Checks every run's chain, and that no entry is missing between the runs.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::chain::{Hash, digest, link};
+use super::store::{Param, Row};
+use super::{Archive, Head, LedgerError};
+use crate::wire::hex;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verification {
+    /// Calls and events.
+    pub records: usize,
+    pub runs: usize,
+    /// How many older records retention has deleted.
+    pub pruned: i64,
+    /// Empty where all is well.
+    pub faults: Vec<String>,
+}
+
+#[derive(Default)]
+struct Run {
+    anchor: Option<(i64, Hash)>,
+    end_position: Option<i64>,
+    links: Vec<Link>,
+}
+
+struct Link {
+    position: i64,
+    seq: i64,
+    digest: Hash,
+    stored: Hash,
+}
+
+impl Archive {
+    /// `heads` are copies from readgate's log, which the chains must pass through.
+    pub async fn verify(&self, heads: &[Head]) -> Result<Verification, LedgerError> {
+        let mut runs: BTreeMap<String, Run> = BTreeMap::new();
+        let mut store = self.borrow().await?;
+        store.begin_read().await?;
+        let mut found = Verification {
+            pruned: store.number("SELECT through FROM pruned", &[]).await?,
+            ..Verification::default()
+        };
+        let read_run = |mut row: Row| {
+            let run = runs.entry(row.take()?).or_default();
+            run.anchor = row.take().ok().zip(row.take().ok());
+            run.end_position = row.take().unwrap_or_default();
+            Ok(())
+        };
+        store.each("SELECT id, anchor_position, anchor_hash, end_position FROM runs", &[], read_run).await?;
+        let mut last_seq = found.pruned;
+        let read_entry = |row: Row| {
+            let seq = add_link(&mut runs, row);
+            if seq != last_seq.saturating_add(1) {
+                found.faults.push(format!("the records between {last_seq} and {seq} are missing"));
+            }
+            (last_seq, found.records) = (seq, found.records + 1);
+            Ok(())
+        };
+        store.each("SELECT * FROM entries ORDER BY seq", &[], read_entry).await?;
+        store.each("SELECT * FROM outcomes", &[], |row| Ok(_ = add_link(&mut runs, row))).await?;
+        store.commit().await?;
+
+        found.runs = runs.len();
+        for (id, run) in &mut runs {
+            run.links.sort_by_key(|link| link.position);
+            found.faults.extend(run.fault().map(|fault| format!("run {id}: {fault}")));
+        }
+        let unmet =
+            heads.iter().filter(|head| !runs.get(&head.run).is_some_and(|run| run.passes_through(head)));
+        found.faults.extend(unmet.map(|head| {
+            format!("no chain passes through {head}: it was rewritten, cut short or has expired")
+        }));
+        store.give_back(found)
+    }
+}
+
+/// Returns the row's `seq`. A column of the wrong type gives a link that fails its check.
+fn add_link(runs: &mut BTreeMap<String, Run>, mut row: Row) -> i64 {
+    let (run, stored) = (row.take().unwrap_or_default(), row.take().unwrap_or_default());
+    let number = |column| if let Some(Param::Integer(number)) = row.rest().nth(column) { number } else { 0 };
+    let (position, seq) = (number(0), number(2));
+    runs.entry(run).or_default().links.push(Link { position, seq, digest: digest(row.rest()), stored });
+    seq
+}
+
+impl Run {
+    fn fault(&self) -> Option<String> {
+        let Some((mut position, mut hash)) = self.anchor else {
+            return Some("its start is missing".to_owned());
+        };
+        for next in &self.links {
+            if next.position != position.saturating_add(1) {
+                return Some(format!("a row was removed or added just before record {}", next.seq));
+            }
+            if next.stored != link(&hash, &next.digest) {
+                return Some(format!("record {} was changed", next.seq));
+            }
+            (position, hash) = (next.position, next.stored);
+        }
+        let is_whole = self.end_position.is_none_or(|end| end == position);
+        (!is_whole).then(|| "its last rows were removed, or rows were added after its end".to_owned())
+    }
+
+    fn passes_through(&self, head: &Head) -> bool {
+        let mut links =
+            self.anchor.into_iter().chain(self.links.iter().map(|link| (link.position, link.stored)));
+        links.any(|(position, hash)| position == head.position && hex(&hash) == head.hash)
+    }
+}

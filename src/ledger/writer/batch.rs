@@ -1,0 +1,100 @@
+//! One transaction over a group of jobs.
+
+use super::{Appended, Job};
+use crate::ledger::budget::Meters;
+use crate::ledger::chain::Chain;
+use crate::ledger::entry::{Entry, Settlement};
+use crate::ledger::store::Store;
+use crate::ledger::{LedgerError, now};
+
+const LAST_SEQ: &str = "SELECT coalesce((SELECT max(seq) FROM entries), (SELECT through FROM pruned))";
+const INSERT_ENTRY: &str = "INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+const INSERT_OUTCOME: &str =
+    "INSERT INTO outcomes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING";
+
+pub struct Batch<'a> {
+    store: &'a mut Store,
+    chain: Chain,
+    time: i64,
+    last_seq: Option<i64>,
+    meters: Meters,
+    /// Roughly how much the ledger grows by.
+    bytes: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub async fn begin(store: &'a mut Store, chain: Chain) -> Result<Self, LedgerError> {
+        store.begin_write().await?;
+        Ok(Self { store, chain, time: now(), last_seq: None, meters: Meters::default(), bytes: 0 })
+    }
+
+    pub async fn add(&mut self, job: &Job) -> Result<Option<Appended>, LedgerError> {
+        match job {
+            Job::Append(entry) => self.append(entry).await.map(Some),
+            Job::Settle(settlement) => self.settle(settlement).await.map(|()| None),
+            Job::Close => {
+                let sql = "UPDATE runs SET end_position = $1 WHERE id = $2";
+                self.store
+                    .execute(sql, &[self.chain.position.into(), (&self.chain.run).into()])
+                    .await
+                    .map(|_| None)
+            }
+            Job::Check | Job::Flush => Ok(None),
+        }
+    }
+
+    /// Returns the chain as it now stands, and the bytes added.
+    pub async fn commit(self) -> Result<(Chain, usize), LedgerError> {
+        self.meters.save(self.store, self.time).await?;
+        self.store.commit().await?;
+        Ok((self.chain, self.bytes))
+    }
+
+    async fn append(&mut self, entry: &Entry) -> Result<Appended, LedgerError> {
+        let spent = match entry {
+            Entry::Permitted { decision, budget: Some(budget), .. } => {
+                self.meters.spend(self.store, &decision.scope, *budget, self.time).await?
+            }
+            _ => Ok(()),
+        };
+        let seq = 1 + match self.last_seq {
+            Some(seq) => seq,
+            None => self.store.number(LAST_SEQ, &[]).await?,
+        };
+        self.last_seq = Some(seq);
+        let row = entry.row(spent.as_ref().err());
+        // PostgreSQL has no NUL in text, and the agent chooses the subject.
+        let subject = row.subject.replace('\0', "\u{fffd}");
+        let (target, scope, detail) = (&row.scope.target, &row.scope.name, row.detail.as_str());
+        let columns = [
+            seq.into(),
+            row.kind.into(),
+            target.into(),
+            scope.into(),
+            (&subject).into(),
+            row.code.into(),
+            detail.into(),
+        ];
+        let hash = self.chain.append(self.store, INSERT_ENTRY, self.time, &columns).await?;
+        self.bytes += detail.len();
+        Ok(Appended { seq, hash, spent })
+    }
+
+    async fn settle(&mut self, settlement: &Settlement) -> Result<(), LedgerError> {
+        let (detail, data) = (settlement.detail(), settlement.data());
+        let terms: Option<Vec<u8>> = settlement
+            .stored
+            .as_ref()
+            .map(|kept| kept.terms.iter().flat_map(|term| term.to_be_bytes()).collect());
+        let columns = [
+            settlement.call.into(),
+            settlement.reply.code.into(),
+            detail.as_str().into(),
+            terms.as_deref().into(),
+            data.into(),
+        ];
+        self.chain.append(self.store, INSERT_OUTCOME, self.time, &columns).await?;
+        self.bytes += data.map_or(0, str::len);
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! The one task that appends. Whatever is waiting when it runs shares one commit.
+
+mod batch;
+mod task;
+
+use std::sync::Arc;
+
+use tokio::sync::{mpsc, oneshot};
+
+use self::task::WriterTask;
+use super::chain::Hash;
+use super::entry::{Entry, Settlement};
+use super::{Archive, Event, LedgerError};
+use crate::config::LedgerSettings;
+use crate::gate::Refusal;
+
+const QUEUED_JOBS: usize = 1024;
+
+pub struct Writer {
+    jobs: mpsc::Sender<(Job, Option<Waiter>)>,
+}
+
+enum Job {
+    Append(Entry),
+    Settle(Settlement),
+    /// Writes nothing, but needs the write lock as any job does.
+    Check,
+    /// Is done once the jobs before it are.
+    Flush,
+    Close,
+}
+
+type Waiter = oneshot::Sender<Result<Option<Appended>, LedgerError>>;
+
+pub struct Appended {
+    pub seq: i64,
+    pub hash: Hash,
+    /// The refusal that was recorded in the call's place, if the budget is used up.
+    pub spent: Result<(), Refusal>,
+}
+
+impl Writer {
+    pub async fn start(settings: LedgerSettings, archive: Arc<Archive>) -> Result<Self, LedgerError> {
+        let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
+        tokio::spawn(WriterTask::open(settings, archive).await?.run(queue));
+        Ok(Self { jobs })
+    }
+
+    pub async fn append(&self, entry: Entry) -> Result<Appended, LedgerError> {
+        self.commit(Job::Append(entry)).await?.ok_or(LedgerError::Closed)
+    }
+
+    /// A settlement that cannot be committed now is kept and tried again, so there is no error to return.
+    pub async fn settle(&self, settlement: Settlement, wait: bool) {
+        if wait {
+            let _ = self.commit(Job::Settle(settlement)).await;
+        } else {
+            let _ = self.jobs.send((Job::Settle(settlement), None)).await;
+        }
+    }
+
+    pub fn note(&self, event: Event) {
+        let kind = event.kind;
+        if self.jobs.try_send((Job::Append(Entry::Event(event)), None)).is_err() {
+            tracing::warn!(kind, "an event was not recorded, because the ledger is too far behind");
+        }
+    }
+
+    pub async fn check(&self) -> Result<(), LedgerError> {
+        self.commit(Job::Check).await.map(drop)
+    }
+
+    pub async fn flush(&self) {
+        let _ = self.commit(Job::Flush).await;
+    }
+
+    pub async fn close(&self) {
+        let _ = self.commit(Job::Close).await;
+        self.jobs.closed().await;
+    }
+
+    async fn commit(&self, job: Job) -> Result<Option<Appended>, LedgerError> {
+        let (waiter, committed) = oneshot::channel();
+        self.jobs.send((job, Some(waiter))).await.map_err(|_| LedgerError::Closed)?;
+        committed.await.unwrap_or(Err(LedgerError::Closed))
+    }
+}

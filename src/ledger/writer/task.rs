@@ -1,0 +1,214 @@
+//! The writer's loop: commits, recovers from a ledger that was out of reach, and starts the upkeep.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+
+use super::batch::Batch;
+use super::{Appended, Job, QUEUED_JOBS, Waiter};
+use crate::config::LedgerSettings;
+use crate::ledger::chain::Chain;
+use crate::ledger::entry::{Entry, Settlement};
+use crate::ledger::store::{IfMissing, Store};
+use crate::ledger::{Archive, LedgerError};
+
+const TICK: Duration = Duration::from_secs(1);
+/// How often the chain's head is logged and old records are looked for.
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
+/// How much is held back for a ledger that is out of reach. Past it, replies are kept without their results.
+const HELD_BYTES: usize = 32 << 20;
+
+pub struct WriterTask {
+    settings: LedgerSettings,
+    archive: Arc<Archive>,
+    store: Option<Store>,
+    chain: Chain,
+    logged_position: i64,
+    /// The error of the last attempt, until one succeeds.
+    failing: Option<LedgerError>,
+    /// What has happened already, and so must be recorded late rather than never.
+    held: Vec<Job>,
+    held_bytes: usize,
+    pruning: Option<(Instant, JoinHandle<()>)>,
+    bytes_since_pruning: u64,
+}
+
+impl WriterTask {
+    pub async fn open(settings: LedgerSettings, archive: Arc<Archive>) -> Result<Self, LedgerError> {
+        let opened = Store::open(&settings, IfMissing::Create).await;
+        let mut task = Self {
+            settings,
+            archive,
+            store: None,
+            chain: Chain::start(),
+            logged_position: 0,
+            failing: None,
+            held: Vec::new(),
+            held_bytes: 0,
+            pruning: None,
+            bytes_since_pruning: 0,
+        };
+        match opened {
+            Ok(store) => task.store = Some(store),
+            Err(error) if error.is_permanent() => return Err(error),
+            Err(error) => task.fail(error),
+        }
+        Ok(task)
+    }
+
+    pub async fn run(mut self, mut queue: mpsc::Receiver<(Job, Option<Waiter>)>) {
+        let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + TICK, TICK);
+        ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut group = Vec::new();
+        loop {
+            tokio::select! {
+                received = queue.recv_many(&mut group, QUEUED_JOBS) => if received == 0 { return },
+                _ = ticks.tick() => {
+                    self.retry_held().await;
+                    self.keep_up();
+                    continue;
+                }
+            }
+            if group.iter().all(|(_, waiter)| waiter.is_none()) {
+                // Nobody waits for this commit, so the reply to the agent goes out first.
+                tokio::task::yield_now().await;
+                group.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUED_JOBS));
+            }
+            if group.iter().any(|(job, _)| matches!(job, Job::Close)) {
+                return self.close(group).await;
+            }
+            self.serve(&mut group).await;
+            if self.has_grown() {
+                self.keep_up();
+            }
+        }
+    }
+
+    async fn close(mut self, mut group: Vec<(Job, Option<Waiter>)>) {
+        self.retry_held().await;
+        group.sort_by_key(|(job, _)| matches!(job, Job::Close));
+        self.serve(&mut group).await;
+        self.log_head();
+        if self.chain.position > 0 {
+            // A run shorter than one tick has not pruned yet.
+            self.keep_up();
+        }
+        if let Some((_, pruning)) = self.pruning.take() {
+            let _ = tokio::time::timeout(TICK, pruning).await;
+        }
+        self.archive.close();
+    }
+
+    async fn serve(&mut self, group: &mut Vec<(Job, Option<Waiter>)>) {
+        let is_idle =
+            |job: &Job| matches!(job, Job::Flush) || (matches!(job, Job::Close) && self.chain.position == 0);
+        let committed = if group.iter().all(|(job, _)| is_idle(job)) {
+            Ok(Vec::new())
+        } else {
+            self.commit(&group.iter().map(|(job, _)| job).collect::<Vec<_>>()).await
+        };
+        let mut answers = committed.map(Vec::into_iter);
+        for (job, waiter) in group.drain(..) {
+            let answer =
+                answers.as_mut().map(|answers| answers.next().flatten()).map_err(|error| error.clone());
+            if answer.is_err() {
+                self.hold(job);
+            }
+            if let Some(waiter) = waiter {
+                let _ = waiter.send(answer);
+            }
+        }
+    }
+
+    async fn commit(&mut self, jobs: &[&Job]) -> Result<Vec<Option<Appended>>, LedgerError> {
+        let committed = self.try_commit(jobs).await;
+        match &committed {
+            Ok(_) if self.failing.take().is_some() => tracing::info!("the ledger is available again"),
+            Ok(_) => {}
+            Err(error) => self.fail(error.clone()),
+        }
+        committed
+    }
+
+    async fn try_commit(&mut self, jobs: &[&Job]) -> Result<Vec<Option<Appended>>, LedgerError> {
+        if let Some(error) = self.failing.as_ref().filter(|error| error.is_permanent()) {
+            return Err(error.clone());
+        }
+        let mut store = match self.store.take().and_then(Store::if_current) {
+            Some(store) => store,
+            None => {
+                // Whether an interrupted commit took effect is unknown, so its chain is not continued.
+                self.log_head();
+                (self.chain, self.logged_position) = (Chain::start(), 0);
+                Store::open(&self.settings, IfMissing::Create).await?
+            }
+        };
+        let mut batch = Batch::begin(&mut store, self.chain.clone()).await?;
+        let mut answers = Vec::with_capacity(jobs.len());
+        for job in jobs {
+            answers.push(batch.add(job).await?);
+        }
+        let (chain, bytes) = batch.commit().await?;
+        (self.store, self.chain) = (Some(store), chain);
+        self.bytes_since_pruning += bytes as u64;
+        Ok(answers)
+    }
+
+    fn fail(&mut self, error: LedgerError) {
+        if self.failing.is_none() {
+            tracing::error!("calls are refused, because {error}");
+        }
+        self.failing = Some(error);
+    }
+
+    fn hold(&mut self, job: Job) {
+        match job {
+            Job::Settle(settlement) => {
+                self.held_bytes += settlement.data().map_or(0, str::len);
+                let stored = settlement.stored.filter(|_| self.held_bytes <= HELD_BYTES);
+                self.held.push(Job::Settle(Settlement { stored, ..settlement }));
+            }
+            Job::Append(Entry::Event(_)) if self.held.len() < QUEUED_JOBS => self.held.push(job),
+            _ => {}
+        }
+    }
+
+    async fn retry_held(&mut self) {
+        if !self.held.is_empty() {
+            self.held_bytes = 0;
+            let mut group = self.held.drain(..).map(|job| (job, None)).collect();
+            self.serve(&mut group).await;
+        }
+    }
+
+    fn has_grown(&self) -> bool {
+        let bound = self.settings.options.keep_bytes;
+        bound > 0 && self.bytes_since_pruning > bound / 32
+    }
+
+    fn keep_up(&mut self) {
+        let is_due = self.pruning.as_ref().is_none_or(|(started, task)| {
+            task.is_finished() && (started.elapsed() > UPKEEP_INTERVAL || self.has_grown())
+        });
+        if is_due && self.failing.is_none() {
+            self.log_head();
+            self.bytes_since_pruning = 0;
+            let archive = Arc::clone(&self.archive);
+            let task = tokio::spawn(async move {
+                if let Err(error) = archive.prune().await {
+                    tracing::warn!("old records were not deleted, because {error}");
+                }
+            });
+            self.pruning = Some((Instant::now(), task));
+        }
+    }
+
+    /// Only a copy of the head that is kept elsewhere can expose a ledger that was rewritten whole.
+    fn log_head(&mut self) {
+        if std::mem::replace(&mut self.logged_position, self.chain.position) != self.chain.position {
+            tracing::info!(head = %self.chain.head(), "ledger chain");
+        }
+    }
+}

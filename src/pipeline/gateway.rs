@@ -1,0 +1,68 @@
+//! Builds a pipeline for each target, over one ledger and one redactor.
+
+use std::sync::Arc;
+
+use super::Pipeline;
+use super::metrics::Metrics;
+use crate::config::{ConfigError, Settings};
+use crate::gate::Gate;
+use crate::gate::provenance::Provenance;
+use crate::ledger::{Ledger, LedgerError};
+use crate::observe::Redactor;
+use crate::upstream::Upstream;
+
+pub struct Gateway {
+    pub settings: Settings,
+    pub ledger: Arc<Ledger>,
+    pub redactor: Arc<Redactor>,
+    /// In the order of `settings.targets`.
+    pub pipelines: Vec<Arc<Pipeline>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
+}
+
+impl Gateway {
+    /// Starts no server. `redactor` must know the credentials of all the targets.
+    pub async fn open(settings: Settings, redactor: Arc<Redactor>) -> Result<Self, StartError> {
+        let limits = settings.limits;
+        let upstreams = settings
+            .targets
+            .iter()
+            .map(|target| Upstream::new(target, limits))
+            .collect::<Result<Vec<_>, _>>()?;
+        let ledger = Arc::new(Ledger::open(&settings.ledger).await?);
+        let pipelines = settings.targets.iter().zip(upstreams).map(|(target, upstream)| {
+            Arc::new(Pipeline {
+                target: Arc::clone(target),
+                gate: Gate::new(target.policy.clone(), limits),
+                ledger: Arc::clone(&ledger),
+                redactor: Arc::clone(&redactor),
+                limits,
+                metrics: Metrics::default(),
+                provenance: Provenance::new(&target.policy),
+                upstream,
+            })
+        });
+        Ok(Self { pipelines: pipelines.collect(), settings, ledger, redactor })
+    }
+
+    /// The pipeline of a command that works on one target.
+    pub fn only_pipeline(&self) -> Result<&Arc<Pipeline>, ConfigError> {
+        match self.pipelines.as_slice() {
+            [pipeline] => Ok(pipeline),
+            several => {
+                let names: Vec<&str> = several.iter().map(|pipeline| pipeline.target.name.as_str()).collect();
+                Err(ConfigError::new(format!(
+                    "the config has several targets. Choose one with --target: {}",
+                    names.join(", ")
+                )))
+            }
+        }
+    }
+}

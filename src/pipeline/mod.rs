@@ -1,0 +1,59 @@
+//! The one path of a tool call, for both modes and for `readgate call`. It is in [`Link::call`].
+
+mod asks;
+mod catalogue;
+mod evidence;
+mod gateway;
+mod handshake;
+mod link;
+mod metrics;
+mod observer;
+mod tasks;
+
+use std::sync::Arc;
+
+pub use catalogue::Catalogue;
+pub use gateway::{Gateway, StartError};
+pub use handshake::Introduction;
+pub use link::{Called, Intent, Link};
+pub use metrics::{LATENCY_BUCKETS, Measures};
+pub use observer::Observer;
+
+use self::metrics::Metrics;
+use crate::config::{Limits, Target};
+use crate::gate::provenance::Provenance;
+use crate::gate::{Gate, Refusal};
+use crate::ledger::Ledger;
+use crate::observe::Redactor;
+use crate::upstream::{Upstream, UpstreamError};
+use crate::wire::RpcError;
+
+/// All that the calls to one target share.
+pub struct Pipeline {
+    pub target: Arc<Target>,
+    pub gate: Gate,
+    pub ledger: Arc<Ledger>,
+    pub redactor: Arc<Redactor>,
+    pub limits: Limits,
+    pub metrics: Metrics,
+    provenance: Provenance,
+    upstream: Upstream,
+}
+
+impl Pipeline {
+    /// What went wrong upstream, fit to be shown.
+    pub fn explain(&self, error: &UpstreamError) -> String {
+        self.redactor.text(&error.to_string()).into_owned()
+    }
+
+    pub fn rpc_error(&self, error: &UpstreamError) -> RpcError {
+        error.to_rpc(&self.explain(error))
+    }
+
+    /// A refusal quotes the arguments, which may hold a secret.
+    fn redacted(&self, refusal: Refusal) -> Refusal {
+        let redact = |text: String| self.redactor.text(&text).into_owned();
+        let Refusal { code, reason, next_step, remedy } = refusal;
+        Refusal { code, reason: redact(reason), next_step: redact(next_step), remedy: remedy.map(redact) }
+    }
+}

@@ -1,0 +1,133 @@
+//! Transparent mode: the agent sees the server itself, less what could write.
+
+mod list;
+mod refusal;
+mod screen;
+mod tasks;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use self::screen::ServerScreen;
+use crate::ledger::Scope;
+use crate::pipeline::{Called, Intent, Link, Observer, Pipeline};
+use crate::upstream::{Audience, UpstreamError};
+use crate::wire::{
+    ErrorCode, Exchange, Message, Notification, Request, Response, RpcError, ToolCall, check_spelling, clip,
+    method, mirror,
+};
+
+/// The params of the specification's methods that readgate reads.
+const READ_PARAMS: [&str; 7] = ["_meta", "capabilities", "cursor", "name", "requestId", "taskId", "uri"];
+
+/// Stands between one server and the client or clients that share it.
+pub struct Relay {
+    pub link: Link,
+    screen: Arc<ServerScreen>,
+    has_reported_hidden_tools: AtomicBool,
+}
+
+impl Relay {
+    pub fn open(pipeline: &Arc<Pipeline>, scope: Arc<Scope>, audience: Audience) -> Self {
+        let observer = Observer::new(Arc::clone(pipeline), scope);
+        let screen = Arc::new(ServerScreen::new(Arc::clone(&observer)));
+        let link = Link::open(observer, audience, Arc::<ServerScreen>::clone(&screen));
+        Self { link, screen, has_reported_hidden_tools: AtomicBool::new(false) }
+    }
+
+    /// The answer to one of the agent's requests, or `None` if the request was cancelled.
+    pub async fn request(&self, mut request: Request, exchange: &Exchange) -> Option<Response> {
+        let id = request.id.clone();
+        if let Err(error) = self.check_method(&request) {
+            return Some(Response::error(id, error));
+        }
+        self.link.observer.withhold_capabilities(&request.method, &mut request.params);
+        // The rarer paths are boxed, so that they do not add to the size of every call's future.
+        let replied = match request.method.as_str() {
+            method::TOOLS_CALL => self.call(request, exchange).await,
+            method::TOOLS_LIST => Box::pin(self.list_tools(request, exchange)).await,
+            name if name.starts_with("tasks/") => Box::pin(self.task_request(request, exchange)).await,
+            _ => Box::pin(self.relay(request, exchange)).await,
+        };
+        match replied {
+            Ok(response) => Some(response),
+            Err(UpstreamError::Cancelled) => None,
+            Err(error) => Some(Response::error(id, self.link.pipeline.rpc_error(&error))),
+        }
+    }
+
+    /// Passes on a notification of the agent's, if its method may pass.
+    pub async fn notify(&self, notification: Notification) {
+        if self.allows(method::CLIENT_NOTIFICATIONS, &notification.method) {
+            self.link.tell(Message::Notification(notification)).await;
+        } else {
+            let method = clip(&notification.method, 100);
+            tracing::warn!("dropped a {method:?} that has no id: it is not a notification that may pass");
+        }
+    }
+
+    /// Passes on the agent's answer, if the server asked for one.
+    pub async fn respond(&self, response: Response) {
+        if response.id.as_ref().is_some_and(|id| self.screen.take_ask(id)) {
+            self.link.tell(Message::Response(response)).await;
+        }
+    }
+
+    fn allows(&self, known: &[&str], method: &str) -> bool {
+        known.contains(&method)
+            || self.link.pipeline.target.methods.iter().any(|configured| configured == method)
+    }
+
+    fn check_method(&self, request: &Request) -> Result<(), RpcError> {
+        if method::CLIENT_REQUESTS.contains(&request.method.as_str()) {
+            return check_spelling(&request.params, &READ_PARAMS).map_err(RpcError::invalid_params);
+        }
+        if self.allows(&[], &request.method) {
+            return Ok(());
+        }
+        let method = clip(&request.method, 100);
+        let message = format!(
+            "Method not found: {method:?} is not part of MCP. The operator can list it in the target's `methods`."
+        );
+        Err(RpcError::new(ErrorCode::METHOD_NOT_FOUND, message))
+    }
+
+    async fn relay(&self, request: Request, exchange: &Exchange) -> Result<Response, UpstreamError> {
+        let mut response = self.link.request(request, exchange).await?;
+        self.link.observer.present(&mut response);
+        Ok(response)
+    }
+
+    async fn call(&self, request: Request, exchange: &Exchange) -> Result<Response, UpstreamError> {
+        let id = request.id.clone();
+        let call = match ToolCall::parse(request) {
+            Ok(call) => call,
+            Err(error) => return Ok(Response::error(id, error)),
+        };
+        if let Some(headers) = &exchange.headers
+            && headers_matter(&call, headers)
+            && let Ok(catalogue) = self.link.catalogue_for(&call, exchange).await
+            && let Some(tool) = catalogue.tool(call.name())
+            && let Err(error) = mirror::check(
+                &mirror::params(tool.mirrored_params(), call.arguments()),
+                headers,
+                call.era().is_modern(),
+            )
+        {
+            return Ok(Response::error(id, error));
+        }
+        let form = refusal::Form::of(&call);
+        match self.link.call(call, Intent::default(), exchange).await {
+            Called::Answered(response, _) => Ok(response),
+            Called::Refused(refused) => Ok(form.refuse(id, &refused)),
+            Called::Failed(error @ UpstreamError::RequiresConnection { .. }) => {
+                Ok(form.ask_to_connect(id, &self.link.pipeline.explain(&error), error.connect_url()))
+            }
+            Called::Failed(error) => Err(error),
+        }
+    }
+}
+
+fn headers_matter(call: &ToolCall, headers: &http::HeaderMap) -> bool {
+    call.era().is_modern() || headers.keys().any(|name| name.as_str().starts_with("mcp-param-"))
+}

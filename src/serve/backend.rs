@@ -1,0 +1,90 @@
+//! What answers at one endpoint, in whichever mode.
+
+use std::sync::Arc;
+
+use crate::config::{ConfigError, Mode};
+use crate::ledger::Scope;
+use crate::pipeline::{Gateway, Pipeline};
+use crate::proxy::Relay;
+use crate::upstream::Audience;
+use crate::wire::{Exchange, Notification, Request, Response};
+
+/// What an endpoint offers to everyone who calls it.
+pub enum Backend {
+    Transparent(Arc<Pipeline>),
+}
+
+/// A backend at work for one scope.
+pub enum Service {
+    Transparent(Relay),
+}
+
+impl Backend {
+    /// The backend for stdio, and for `/mcp`.
+    pub fn only(gateway: &Arc<Gateway>) -> Result<Self, ConfigError> {
+        match gateway.settings.mode {
+            Mode::Transparent => gateway.only_pipeline().cloned().map(Self::Transparent),
+            Mode::Probe => Err(ConfigError::new("this build has no probe mode")),
+        }
+    }
+
+    /// The backends for `/mcp/NAME`, by name.
+    pub fn named(gateway: &Arc<Gateway>) -> Vec<(String, Self)> {
+        let pipelines = gateway.pipelines.iter().filter(|_| gateway.settings.mode == Mode::Transparent);
+        pipelines
+            .map(|pipeline| (pipeline.target.name.clone(), Self::Transparent(Arc::clone(pipeline))))
+            .collect()
+    }
+
+    /// `scope` names a lasting scope. Without one, the service has a scope of its own.
+    pub fn start(&self, scope: Option<&str>, audience: Audience) -> Service {
+        match self {
+            Self::Transparent(pipeline) => Service::Transparent(Relay::open(
+                pipeline,
+                Scope::named_or_own(&pipeline.target.name, scope),
+                audience,
+            )),
+        }
+    }
+}
+
+impl Service {
+    /// `None` if the request was cancelled.
+    pub async fn request(&self, request: Request, exchange: &Exchange) -> Option<Response> {
+        match self {
+            Self::Transparent(relay) => relay.request(request, exchange).await,
+        }
+    }
+
+    pub async fn notify(&self, notification: Notification) {
+        match self {
+            Self::Transparent(relay) => relay.notify(notification).await,
+        }
+    }
+
+    pub async fn respond(&self, response: Response) {
+        match self {
+            Self::Transparent(relay) => relay.respond(response).await,
+        }
+    }
+
+    /// Whether the server that this service shows is gone.
+    pub fn has_ended(&self) -> bool {
+        match self {
+            Self::Transparent(relay) => relay.link.closed_by().is_some(),
+        }
+    }
+
+    /// Resolves when that happens, with the cause.
+    pub async fn ended(&self) -> String {
+        match self {
+            Self::Transparent(relay) => relay.link.pipeline.explain(&relay.link.closed().await),
+        }
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Transparent(relay) => relay.link.close().await,
+        }
+    }
+}

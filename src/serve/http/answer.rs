@@ -1,0 +1,105 @@
+//! The answer to one request: JSON, or a stream where the server has something to say first.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use http::{HeaderMap, StatusCode};
+use tokio::task::JoinHandle;
+
+use super::endpoint::accepts;
+use super::reply::{self, Reply};
+use super::stream::{EventStream, Source};
+use crate::serve::session::Session;
+use crate::wire::{Cancellation, ErrorCode, Exchange, Outbox, Outflow, Request, Response};
+
+/// A request at work in a task of its own, which runs to its end even if the client leaves.
+pub struct Answer {
+    /// The server's messages about the request.
+    related: Outflow,
+    work: Work,
+    /// In the modern era, a client cancels by leaving.
+    cancel_on_drop: Option<Cancellation>,
+}
+
+enum Work {
+    Running(JoinHandle<Option<Response>>),
+    Done(Option<Response>),
+}
+
+enum Next {
+    Related(String),
+    Last(Option<Response>),
+}
+
+impl Answer {
+    pub fn start(session: &Arc<Session>, request: Request, headers: HeaderMap, is_modern: bool) -> Self {
+        let (outbox, related) = Outbox::new();
+        let stream = accepts(&headers, "text/event-stream").then_some(outbox);
+        let exchange = Exchange { stream, cancellation: Cancellation::default(), headers: Some(headers) };
+        let (serving, cancel_on_drop) =
+            (session.begin(&request, &exchange), is_modern.then(|| exchange.cancellation.clone()));
+        let work = tokio::spawn(async move { serving.answer(request, &exchange).await });
+        Self { related, work: Work::Running(work), cancel_on_drop }
+    }
+
+    /// JSON, unless something comes before the response. Also says whether the response is an error.
+    pub async fn into_reply(mut self) -> (Reply, bool) {
+        match std::future::poll_fn(|context| self.poll_next(context)).await {
+            Next::Last(Some(response)) => {
+                let status =
+                    if self.cancel_on_drop.is_some() { modern_status(&response) } else { StatusCode::OK };
+                (reply::json(status, &response), response.body.is_err())
+            }
+            Next::Last(None) => (reply::events(EventStream::new(None, self)), true),
+            Next::Related(first) => (reply::events(EventStream::new(Some(first), self)), false),
+        }
+    }
+
+    fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Next> {
+        if let Work::Running(task) = &mut self.work
+            && let Poll::Ready(response) = Pin::new(task).poll(context)
+        {
+            self.work = Work::Done(response.ok().flatten());
+        }
+        match &mut self.work {
+            // What was sent before the response is queued by now, and goes first.
+            Work::Done(response) => Poll::Ready(
+                self.related.try_next().map_or_else(|| Next::Last(response.take()), Next::Related),
+            ),
+            Work::Running(_) => ready!(self.related.poll_next(context))
+                .map_or(Poll::Pending, |message| Poll::Ready(Next::Related(message))),
+        }
+    }
+}
+
+impl Source for Answer {
+    fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<Option<String>> {
+        self.poll_next(context).map(|next| match next {
+            Next::Related(message) => Some(message),
+            Next::Last(response) => response.map(|response| response.encode()),
+        })
+    }
+}
+
+impl Drop for Answer {
+    fn drop(&mut self) {
+        if let (Work::Running(_), Some(cancellation)) = (&self.work, &self.cancel_on_drop) {
+            cancellation.cancel_because("the client closed the request's stream");
+        }
+    }
+}
+
+/// From 2026-07-28 on, some errors have an HTTP status of their own.
+fn modern_status(response: &Response) -> StatusCode {
+    match response.error_code() {
+        Some(ErrorCode::METHOD_NOT_FOUND) => StatusCode::NOT_FOUND,
+        Some(
+            ErrorCode::HEADER_MISMATCH
+            | ErrorCode::MISSING_CAPABILITY
+            | ErrorCode::UNSUPPORTED_VERSION
+            | ErrorCode::INVALID_REQUEST,
+        ) => StatusCode::BAD_REQUEST,
+        _ => StatusCode::OK,
+    }
+}

@@ -1,0 +1,126 @@
+//! One POSTed message: its checks, and the session that it goes to.
+
+use std::time::Duration;
+
+use http::{HeaderMap, HeaderValue, StatusCode};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::body::{Body as _, Incoming};
+
+use super::answer::Answer;
+use super::endpoint::{Visit, accepts};
+use super::reply::{self, Rejection, Reply};
+use crate::upstream::bounds;
+use crate::wire::mirror::{self, PROTOCOL_VERSION, SESSION_ID};
+use crate::wire::{Era, LEGACY_VERSIONS, Malformed, Message, Request, RpcError, media_type, meta, method};
+
+impl Visit<'_> {
+    pub(super) async fn post(&self, headers: HeaderMap, body: Incoming) -> Result<Reply, Rejection> {
+        if media_type(&headers) != "application/json" {
+            return Err(Rejection::new(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "Content-Type must be application/json.",
+            ));
+        }
+        if !accepts(&headers, "application/json") {
+            return Err(Rejection::new(
+                StatusCode::NOT_ACCEPTABLE,
+                "Accept must list application/json and text/event-stream.",
+            ));
+        }
+        let message = Message::from_agent(self.read_body(body).await?, bounds(&self.settings.limits));
+        match message {
+            Ok(Message::Request(request)) => {
+                let id = request.id.clone();
+                self.request(request, headers).await.map_err(|rejection| rejection.of_request(Some(&id)))
+            }
+            // The modern era has no notification that a server needs, and a cancellation there could hit
+            // another client's request.
+            Ok(Message::Notification(_)) if names_modern_version(&headers) => {
+                Ok(reply::empty(StatusCode::ACCEPTED))
+            }
+            Ok(Message::Notification(notification)) => {
+                self.session(&headers)?.1.session.notify(notification).await;
+                Ok(reply::empty(StatusCode::ACCEPTED))
+            }
+            Ok(Message::Response(response)) => {
+                self.session(&headers)?.1.session.service.respond(response).await;
+                Ok(reply::empty(StatusCode::ACCEPTED))
+            }
+            Err(malformed) => Ok(reply::json(StatusCode::BAD_REQUEST, &malformed.into_response())),
+        }
+    }
+
+    async fn read_body(&self, body: Incoming) -> Result<Vec<u8>, Rejection> {
+        let limit = self.settings.limits.message_bytes;
+        let too_large = || {
+            Rejection::with_error(StatusCode::PAYLOAD_TOO_LARGE, Malformed::oversized(&[], &[], limit).error)
+        };
+        if body.size_hint().lower() > limit as u64 {
+            return Err(too_large());
+        }
+        let time = Duration::from_secs(self.settings.http.request_seconds.into());
+        match tokio::time::timeout(time, Limited::new(body, limit).collect()).await {
+            Ok(Ok(body)) => Ok(body.to_bytes().into()),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
+            Ok(Err(_)) => Err(Rejection::new(
+                StatusCode::BAD_REQUEST,
+                "The request's body was cut short. Send it again.",
+            )),
+            Err(_) => Err(Rejection::new(
+                StatusCode::REQUEST_TIMEOUT,
+                "The request's body came too slowly (http.request_seconds).",
+            )),
+        }
+    }
+
+    async fn request(&self, request: Request, headers: HeaderMap) -> Result<Reply, Rejection> {
+        let era = Era::of(&request.params);
+        let is_initialize = request.method == method::INITIALIZE && !era.is_modern();
+        let is_modern = era.is_modern()
+            || (names_modern_version(&headers) && !headers.contains_key(SESSION_ID) && !is_initialize);
+        let checked = if is_modern { check_modern(&era, &headers) } else { Ok(()) };
+        checked
+            .and_then(|()| mirror::check(&mirror::standard(&request), &headers, is_modern))
+            .map_err(|error| Rejection::with_error(StatusCode::BAD_REQUEST, error))?;
+        if !is_initialize {
+            let session = if is_modern {
+                self.sessions.shared(&self.owner, self.backend)?
+            } else {
+                self.session(&headers)?.1.session
+            };
+            return Ok(Answer::start(&session, request, headers, is_modern).into_reply().await.0);
+        }
+        let (id, session) = self.sessions.start(&self.owner, self.backend)?;
+        let (mut reply, has_failed) = Answer::start(&session, request, headers, false).into_reply().await;
+        if has_failed {
+            self.sessions.end(&self.owner, &id);
+        } else {
+            reply.headers_mut().extend(HeaderValue::try_from(id).ok().map(|id| (SESSION_ID, id)));
+        }
+        Ok(reply)
+    }
+}
+
+fn names_modern_version(headers: &HeaderMap) -> bool {
+    headers
+        .get(PROTOCOL_VERSION)
+        .is_some_and(|version| !LEGACY_VERSIONS.iter().any(|legacy| version == legacy))
+}
+
+/// Whether the server supports the version is the server's to say.
+fn check_modern(era: &Era, headers: &HeaderMap) -> Result<(), RpcError> {
+    let version = match era {
+        Era::Modern(introduction) if introduction.object(meta::CLIENT_CAPABILITIES).is_some() => {
+            era.version()
+        }
+        _ => None,
+    };
+    let version = version.ok_or_else(|| {
+        RpcError::invalid_params(format!(
+            "`_meta` must hold {} and {}.",
+            meta::PROTOCOL_VERSION,
+            meta::CLIENT_CAPABILITIES
+        ))
+    })?;
+    mirror::check(&[mirror::version(version)], headers, true)
+}

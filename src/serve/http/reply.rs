@@ -1,0 +1,73 @@
+//! The HTTP responses that the listener gives.
+
+use bytes::Bytes;
+use http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use http::{HeaderName, HeaderValue, StatusCode};
+use http_body_util::{Either, Full};
+
+use super::stream::EventStream;
+use crate::wire::{Id, Response, RpcError};
+
+pub type Reply = http::Response<Either<Full<Bytes>, EventStream>>;
+
+/// A request that is turned away before it reaches a session.
+pub struct Rejection {
+    status: StatusCode,
+    id: Option<Id>,
+    error: RpcError,
+}
+
+impl Rejection {
+    pub fn new(status: StatusCode, message: &str) -> Self {
+        Self::with_error(status, RpcError::invalid_request(message))
+    }
+
+    pub fn with_error(status: StatusCode, error: RpcError) -> Self {
+        Self { status, id: None, error }
+    }
+
+    pub fn of_request(self, id: Option<&Id>) -> Self {
+        Self { id: id.cloned(), ..self }
+    }
+}
+
+impl From<Rejection> for Reply {
+    fn from(rejection: Rejection) -> Self {
+        json(rejection.status, &Response::error(rejection.id, rejection.error))
+    }
+}
+
+pub fn empty(status: StatusCode) -> Reply {
+    let mut reply = Reply::new(Either::Left(Full::default()));
+    *reply.status_mut() = status;
+    reply
+}
+
+pub fn whole(status: StatusCode, content_type: &'static str, body: String) -> Reply {
+    with_header(empty(status), CONTENT_TYPE, content_type).map(|_| Either::Left(body.into()))
+}
+
+pub fn text(status: StatusCode, line: &str) -> Reply {
+    whole(status, "text/plain; charset=utf-8", format!("{line}\n"))
+}
+
+pub fn json(status: StatusCode, response: &Response) -> Reply {
+    whole(status, "application/json", response.encode())
+}
+
+pub fn events(stream: EventStream) -> Reply {
+    // The last of these keeps nginx from holding events back.
+    let headers = [
+        (CONTENT_TYPE, "text/event-stream"),
+        (CACHE_CONTROL, "no-cache"),
+        (HeaderName::from_static("x-accel-buffering"), "no"),
+    ];
+    headers
+        .into_iter()
+        .fold(Reply::new(Either::Right(stream)), |reply, (name, value)| with_header(reply, name, value))
+}
+
+pub fn with_header(mut reply: Reply, name: HeaderName, value: &'static str) -> Reply {
+    reply.headers_mut().insert(name, HeaderValue::from_static(value));
+    reply
+}

@@ -1,0 +1,58 @@
+//! A response body of server-sent events. hyper asks for an event only when the client has taken the last.
+
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use bytes::Bytes;
+use hyper::body::{Body, Frame};
+use tokio::time::{Instant, Interval, MissedTickBehavior};
+
+use crate::wire::sse;
+
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(15);
+
+/// Gives a stream its encoded messages.
+pub trait Source: Send {
+    fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<Option<String>>;
+}
+
+pub struct EventStream {
+    first: Option<String>,
+    source: Box<dyn Source>,
+    keep_alive: Interval,
+}
+
+impl EventStream {
+    pub fn new(first: Option<String>, source: impl Source + 'static) -> Self {
+        // With no message yet, a comment goes out at once: some clients see no headers until a byte follows.
+        let delay = if first.is_some() { KEEP_ALIVE_INTERVAL } else { Duration::ZERO };
+        let mut keep_alive = tokio::time::interval_at(Instant::now() + delay, KEEP_ALIVE_INTERVAL);
+        keep_alive.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        Self { first, source: Box::new(source), keep_alive }
+    }
+}
+
+impl Body for EventStream {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        let next = self
+            .first
+            .take()
+            .map_or_else(|| self.source.poll_message(context), |first| Poll::Ready(Some(first)));
+        let bytes = match next {
+            Poll::Ready(message) => message.map(|message| sse::frame(&message).into()),
+            Poll::Pending => {
+                ready!(self.keep_alive.poll_tick(context));
+                Some(sse::KEEP_ALIVE.into())
+            }
+        };
+        Poll::Ready(bytes.map(|bytes| Ok(Frame::data(bytes))))
+    }
+}

@@ -1,0 +1,80 @@
+//! Serves one agent on stdin and stdout.
+
+mod pipes;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+
+use super::ServeError;
+use super::backend::Backend;
+use super::session::{Session, start_now};
+use crate::config::Limits;
+use crate::pipeline::Gateway;
+use crate::upstream::{Audience, bounds};
+use crate::wire::{Exchange, LineReader, Message, Outbox};
+
+/// How long the requests in flight get once the agent has closed stdin.
+const FINISH_TIME: Duration = Duration::from_secs(3);
+/// How long readgate outlives its server, so that a request which is on its way gets the cause as its
+/// answer. It then exits, as the server did, which is what makes a client start it again.
+const LINGER_TIME: Duration = Duration::from_secs(1);
+
+pub async fn serve(gateway: &Gateway, backend: Backend) -> Result<(), ServeError> {
+    let interrupted = super::interrupted()
+        .map_err(|error| ServeError::Failed(format!("signals cannot be handled: {error}")))?;
+    let (outbox, outflow) = Outbox::new();
+    let session =
+        Session::new(backend.start(gateway.settings.scope.as_deref(), Audience::Client(outbox.clone())));
+    let (finish, finished) = oneshot::channel::<()>();
+    let mut writer = tokio::spawn(outflow.write_lines(pipes::stdout(), finished));
+    let mut reader = tokio::spawn(read(Arc::clone(&session), outbox, gateway.settings.limits));
+    let server_gone = async {
+        session.service.ended().await;
+        tokio::time::sleep(LINGER_TIME).await;
+    };
+    let grace = tokio::select! {
+        _ = &mut reader => FINISH_TIME,
+        _ = &mut writer => Duration::ZERO,
+        () = interrupted => Duration::ZERO,
+        () = server_gone => Duration::ZERO,
+    };
+    reader.abort();
+    let failure = if session.service.has_ended() { Some(session.service.ended().await) } else { None };
+    session.end(grace).await;
+    drop(finish);
+    if !writer.is_finished() {
+        let _ = tokio::time::timeout(FINISH_TIME, writer).await;
+    }
+    failure.map_or(Ok(()), |cause| Err(ServeError::Failed(cause)))
+}
+
+async fn read(session: Arc<Session>, outbox: Outbox, limits: Limits) {
+    let bounds = bounds(&limits);
+    let mut lines = LineReader::new(pipes::stdin(), bounds.bytes);
+    while let Ok(Some(line)) = lines.next().await {
+        match line.read(bounds, Message::from_agent) {
+            Ok(Message::Request(request)) => {
+                let exchange = Exchange { stream: Some(outbox.clone()), ..Exchange::default() };
+                let (serving, outbox) = (session.begin(&request, &exchange), outbox.clone());
+                start_now(async move {
+                    if let Some(response) = serving.answer(request, &exchange).await {
+                        let _ = outbox.send(response.encode()).await;
+                    }
+                })
+                .await;
+            }
+            // Before a remote server these take a round trip, which keeps them ahead of what follows.
+            Ok(Message::Notification(notification)) => session.notify(notification).await,
+            Ok(Message::Response(response)) => session.service.respond(response).await,
+            Err(malformed) => {
+                tracing::warn!("refused a message from the agent: {}", malformed.error.message);
+                let _ = outbox.send(malformed.into_response().encode()).await;
+            }
+        }
+        // Requests past the limit are refused, but an agent that reads no answers could pile up refusals.
+        session.at_most_open(limits.calls_in_flight.saturating_mul(2)).await;
+        tokio::task::coop::consume_budget().await;
+    }
+}

@@ -1,0 +1,100 @@
+//! Starts a local server so that its whole process tree can be ended.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use tokio::process::{Child, Command};
+
+use crate::config::LocalServer;
+use crate::upstream::UpstreamError;
+
+pub fn spawn(server: &LocalServer) -> Result<Child, UpstreamError> {
+    if server.sandbox.is_some() {
+        return Err(UpstreamError::NotStarted("this build has no sandbox".to_owned()));
+    }
+    let mut command = wrapped(find_program(server)?, &server.args);
+    command.env_clear().envs(server.env.iter().map(|(name, value)| (name, value)));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    if let Some(folder) = &server.cwd {
+        command.current_dir(folder);
+    }
+    #[cfg(unix)]
+    command.process_group(0);
+    command
+        .spawn()
+        .map_err(|error| UpstreamError::NotStarted(format!("{}: {error}", server.command.display())))
+}
+
+/// Looks in the child's own PATH, as a shell would. On Windows that turns `npx` into `npx.cmd`.
+fn find_program(server: &LocalServer) -> Result<PathBuf, UpstreamError> {
+    let folder = server.cwd.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    if server.cwd.is_some() && !folder.is_dir() {
+        return Err(UpstreamError::NotStarted(format!(
+            "its working folder {} does not exist",
+            folder.display()
+        )));
+    }
+    let path = server.env.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
+    which::which_in(&server.command, path, folder).map_err(|_| {
+        let command = server.command.display();
+        UpstreamError::NotStarted(format!(
+            "the command `{command}` was not found or is not executable. Install it, or give its full path"
+        ))
+    })
+}
+
+#[cfg(target_os = "linux")]
+fn wrapped(program: PathBuf, args: &[OsString]) -> Command {
+    // This name leads to the running binary even after an upgrade has replaced its file.
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0("readgate").args(["supervise", "--"]).arg(program).args(args);
+    command
+}
+
+#[cfg(not(target_os = "linux"))]
+fn wrapped(program: PathBuf, args: &[OsString]) -> Command {
+    let mut command = Command::new(program);
+    command.args(args).kill_on_drop(true);
+    command
+}
+
+/// The processes that a child leads.
+pub struct Tree(Option<u32>);
+
+impl Tree {
+    pub fn of(child: &Child) -> Self {
+        Self(child.id())
+    }
+}
+
+#[cfg(unix)]
+impl Tree {
+    pub fn terminate(&self) {
+        self.signal(rustix::process::Signal::TERM);
+    }
+
+    pub fn kill(&self) {
+        self.signal(rustix::process::Signal::KILL);
+    }
+
+    fn signal(&self, signal: rustix::process::Signal) {
+        if let Some(group) = self.0.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
+            // It fails only where the group is gone already.
+            let _ = rustix::process::kill_process_group(group, signal);
+        }
+    }
+}
+
+#[cfg(not(unix))]
+impl Tree {
+    pub fn terminate(&self) {
+        if let Some(id) = self.0 {
+            let mut taskkill = std::process::Command::new("taskkill");
+            let _ = taskkill.args(["/T", "/F", "/PID", &id.to_string()]).stdout(Stdio::null()).status();
+        }
+    }
+
+    /// Windows has no gentler way than `terminate`, so nothing is left to do.
+    pub fn kill(&self) {}
+}

@@ -1,0 +1,132 @@
+//! A local server: a child process that speaks one message a line.
+
+mod launch;
+mod stderr;
+#[cfg(target_os = "linux")]
+pub mod supervisor;
+
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use self::launch::Tree;
+use self::stderr::ServerLog;
+use super::UpstreamError;
+use super::router::Router;
+use crate::config::LocalServer;
+use crate::wire::{LineReader, Message, Outbox, Outflow};
+
+/// How long a server gets to exit by itself once its stdin is closed.
+const EXIT_GRACE: Duration = Duration::from_secs(1);
+/// How long its process tree gets to end after SIGTERM. The supervisor kills it well within this.
+const TERMINATE_GRACE: Duration = Duration::from_secs(3);
+/// How long the pipes of a server that has exited are read on.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+pub struct Child {
+    stdin: Outbox,
+    /// Its sender is dropped when the process tree is gone.
+    running: watch::Receiver<()>,
+}
+
+impl Child {
+    /// The process lives until `router` is closed.
+    pub fn spawn(server: &LocalServer, router: &Arc<Router>) -> Result<Self, UpstreamError> {
+        let mut process = launch::spawn(server)?;
+        let tree = Tree::of(&process);
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (process.stdin.take(), process.stdout.take(), process.stderr.take())
+        else {
+            return Err(UpstreamError::NotStarted("its pipes could not be opened".to_owned()));
+        };
+        let (outbox, outflow) = Outbox::new();
+        let (alive, running) = watch::channel(());
+        let log = Arc::new(ServerLog::new(&router.target));
+        let writer = tokio::spawn(write(outflow, stdin, Arc::clone(router)));
+        let mut reader = tokio::spawn(read(stdout, Arc::clone(router), outbox.clone(), Arc::clone(&log)));
+        let logger = tokio::spawn(Arc::clone(&log).follow(stderr));
+        let router = Arc::clone(router);
+        tokio::spawn(async move {
+            tokio::select! {
+                _ = process.wait() => {}
+                _ = router.closed() => {}
+                _ = &mut reader => {}
+            }
+            let status = stop(&mut process, &tree).await;
+            let _ = timeout(LAST_WORDS, async {
+                if !reader.is_finished() {
+                    let _ = (&mut reader).await;
+                }
+                logger.await
+            })
+            .await;
+            router.close(UpstreamError::Exited { status: describe(status), stderr: log.last_lines() });
+            reader.abort();
+            writer.abort();
+            drop(alive);
+        });
+        Ok(Self { stdin: outbox, running })
+    }
+
+    /// A server that has stopped reading is about to be found dead, or to time out, with a better reason.
+    pub async fn send(&self, line: String) {
+        let _ = self.stdin.send(line).await;
+    }
+
+    /// For a message that is not worth waiting behind a server that has stopped reading.
+    pub fn try_send(&self, line: String) {
+        let _ = self.stdin.try_send(line);
+    }
+
+    pub async fn stopped(&self) {
+        let _ = self.running.clone().changed().await;
+    }
+}
+
+/// Closing stdin is how a server is asked to exit.
+async fn write(outflow: Outflow, stdin: ChildStdin, router: Arc<Router>) {
+    let _ = outflow.write_lines(stdin, router.closed()).await;
+}
+
+async fn read(stdout: ChildStdout, router: Arc<Router>, stdin: Outbox, log: Arc<ServerLog>) {
+    let mut lines = LineReader::new(stdout, router.bounds.bytes);
+    while let Ok(Some(line)) = lines.next().await {
+        let start = ServerLog::start_of(&line);
+        match line.read(router.bounds, Message::from_server) {
+            Ok(message) => {
+                if let Some(answer) = router.deliver(message, None).await {
+                    let _ = stdin.try_send(answer.encode());
+                }
+            }
+            Err(malformed) => {
+                log.stray(&start);
+                router.fail_malformed(&malformed, None);
+            }
+        }
+        // A flood of short lines would otherwise keep every other task waiting.
+        tokio::task::coop::consume_budget().await;
+    }
+}
+
+async fn stop(process: &mut tokio::process::Child, tree: &Tree) -> Option<ExitStatus> {
+    let mut status = timeout(EXIT_GRACE, process.wait()).await;
+    if status.is_err() {
+        tree.terminate();
+        status = timeout(TERMINATE_GRACE, process.wait()).await;
+    }
+    tree.kill();
+    let _ = process.kill().await;
+    status.ok()?.ok()
+}
+
+fn describe(status: Option<ExitStatus>) -> String {
+    match status.map(|status| (status.code(), status)) {
+        Some((Some(code), _)) => format!("exited with status {code}"),
+        Some((None, status)) => format!("was ended by {status}"),
+        None => "stopped responding and was killed".to_owned(),
+    }
+}

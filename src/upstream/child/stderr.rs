@@ -1,0 +1,107 @@
+//! Logs what a local server prints besides MCP, at a bounded rate, and keeps its last lines.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::process::ChildStderr;
+
+use crate::wire::{Line, LineReader};
+
+const LINE_BYTES: usize = 2048;
+const LAST_LINES: usize = 8;
+const LINES_A_SECOND: u32 = 200;
+
+pub struct ServerLog {
+    target: String,
+    state: Mutex<State>,
+}
+
+struct State {
+    last_lines: VecDeque<String>,
+    second_began: Instant,
+    lines_this_second: u32,
+    /// A private key spans lines, and only its first one would be recognized.
+    in_private_key: bool,
+}
+
+impl ServerLog {
+    pub fn new(target: &str) -> Self {
+        let state = State {
+            last_lines: VecDeque::new(),
+            second_began: Instant::now(),
+            lines_this_second: 0,
+            in_private_key: false,
+        };
+        Self { target: target.to_owned(), state: Mutex::new(state) }
+    }
+
+    /// As much of a line as is logged. A cut falls between words, so that no secret is left half shown.
+    pub fn start_of(line: &Line) -> Vec<u8> {
+        let (Line::Whole(bytes) | Line::TooLong { head: bytes, .. }) = line;
+        match bytes.get(..LINE_BYTES) {
+            Some(start) => {
+                let end = start.iter().rposition(|byte| matches!(byte, b' ' | b',')).unwrap_or(0);
+                [start.split_at(end).0, " …".as_bytes()].concat()
+            }
+            None => bytes.clone(),
+        }
+    }
+
+    pub async fn follow(self: Arc<Self>, stderr: ChildStderr) {
+        let mut lines = LineReader::new(stderr, LINE_BYTES);
+        while let Ok(Some(line)) = lines.next().await {
+            if let Some(text) = self.log("stderr", &Self::start_of(&line)) {
+                let mut state = self.state();
+                if state.last_lines.len() == LAST_LINES {
+                    state.last_lines.pop_front();
+                }
+                state.last_lines.push_back(text);
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+    }
+
+    /// Logs a line of stdout that is not an MCP message.
+    pub fn stray(&self, line: &[u8]) {
+        self.log("stdout", line);
+    }
+
+    pub fn last_lines(&self) -> Vec<String> {
+        self.state().last_lines.iter().cloned().collect()
+    }
+
+    /// Returns the line's text, unless it must not be shown.
+    fn log(&self, stream: &str, line: &[u8]) -> Option<String> {
+        let text = String::from_utf8_lossy(line).trim_end().to_owned();
+        let mut state = self.state();
+        let was_in_key = state.in_private_key;
+        if text.contains("PRIVATE KEY") && text.contains("-----") {
+            state.in_private_key = !text.contains("-----END");
+        } else if text.split_whitespace().last().is_some_and(|word| word.contains(|c: char| !is_base64(c))) {
+            state.in_private_key = false;
+        } else if was_in_key {
+            return None;
+        }
+        if state.second_began.elapsed() > Duration::from_secs(1) {
+            (state.second_began, state.lines_this_second) = (Instant::now(), 0);
+        }
+        state.lines_this_second = state.lines_this_second.saturating_add(1);
+        match state.lines_this_second.cmp(&LINES_A_SECOND) {
+            std::cmp::Ordering::Less => tracing::info!(server = self.target, "{stream}: {text}"),
+            std::cmp::Ordering::Equal => {
+                tracing::warn!(server = self.target, "the server prints too fast; lines are left out")
+            }
+            std::cmp::Ordering::Greater => {}
+        }
+        Some(text)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn is_base64(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '+' | '/' | '=')
+}

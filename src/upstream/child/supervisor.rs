@@ -1,0 +1,88 @@
+//! A small process between readgate and a local server, on Linux. It adopts every orphan of the server's,
+//! so none outlives it, not even a daemon, and not even when readgate is killed with SIGKILL.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::process::{self, Pid, Signal, WaitOptions};
+use tokio::signal::unix::{SignalKind, signal};
+
+/// How long the tree gets between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(5);
+
+/// Runs the server to its end, and returns the exit status to pass on.
+pub async fn supervise(program: &OsStr, args: &[OsString]) -> io::Result<u8> {
+    let (mut terminated, mut child_ended) = (signal(SignalKind::terminate())?, signal(SignalKind::child())?);
+    let parent = process::getppid();
+    process::set_child_subreaper(Some(process::getpid()))?;
+    process::set_parent_process_death_signal(Some(Signal::TERM))?;
+    if process::getppid() != parent {
+        return Ok(1);
+    }
+    let server = Pid::from_child(&Command::new(program).args(args).spawn()?);
+    // Only the server may hold the pipes, or readgate would not see it close them.
+    let null = File::options().read(true).write(true).open("/dev/null")?;
+    rustix::stdio::dup2_stdin(&null)?;
+    rustix::stdio::dup2_stdout(&null)?;
+
+    let mut status = None;
+    while status.is_none() {
+        tokio::select! {
+            _ = child_ended.recv() => { reap(server, &mut status); }
+            _ = terminated.recv() => break,
+        }
+    }
+    let (began, mut next_signal) = (Instant::now(), Some(Signal::TERM));
+    while reap(server, &mut status) {
+        if let Some(signal) = next_signal.take().or((began.elapsed() > GRACE).then_some(Signal::KILL)) {
+            for pid in descendants() {
+                let _ = process::kill_process(pid, signal);
+            }
+        }
+        tokio::time::sleep(POLL).await;
+    }
+    Ok(status.unwrap_or(1))
+}
+
+/// Collects the children that have ended, and returns whether any is left.
+fn reap(server: Pid, server_status: &mut Option<u8>) -> bool {
+    loop {
+        match process::wait(WaitOptions::NOHANG) {
+            Ok(Some((pid, status))) if pid == server => {
+                // A shell reports a death by signal in the same way.
+                let code = status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal));
+                *server_status = Some(code.and_then(|code| code.try_into().ok()).unwrap_or(1));
+            }
+            Ok(Some(_)) => {}
+            Ok(None) => return true,
+            Err(_) => return false,
+        }
+    }
+}
+
+fn descendants() -> Vec<Pid> {
+    let processes: Vec<(Pid, Pid)> =
+        fs::read_dir("/proc").into_iter().flatten().filter_map(|entry| with_parent(&entry.ok()?)).collect();
+    let (mut found, mut parents) = (Vec::new(), vec![process::getpid()]);
+    while let Some(parent) = parents.pop() {
+        for (child, _) in processes.iter().filter(|process| process.1 == parent) {
+            if !found.contains(child) {
+                found.push(*child);
+                parents.push(*child);
+            }
+        }
+    }
+    found
+}
+
+fn with_parent(entry: &fs::DirEntry) -> Option<(Pid, Pid)> {
+    let pid = |text: &str| Pid::from_raw(text.parse().ok()?);
+    let own = pid(entry.file_name().to_str()?)?;
+    // The line is `PID (NAME) STATE PARENT ...`, and NAME may hold any bytes.
+    let stat = fs::read(entry.path().join("stat")).ok()?;
+    Some((own, pid(String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(1)?)?))
+}

@@ -1,0 +1,201 @@
+//! Requests to one running server, whichever way it is reached.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use http::HeaderMap;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::UpstreamError;
+use super::child::Child;
+use super::remote::Remote;
+use super::router::{Replied, Router, Ticket};
+use crate::config::Limits;
+use crate::ledger::Admitted;
+use crate::wire::mirror::{self, Mirror};
+use crate::wire::{Era, Exchange, Message, Notification, Object, Request, method};
+
+/// How many times progress may restart the clock on one request.
+const MOST_EXTENSIONS: u32 = 9;
+
+pub struct Connection {
+    router: Arc<Router>,
+    transport: Result<Transport, UpstreamError>,
+    slots: Semaphore,
+    limits: Limits,
+}
+
+pub(super) enum Transport {
+    Child(Child),
+    Remote(Arc<Remote>),
+}
+
+/// A place among the requests in flight.
+pub struct Slot<'a> {
+    _permit: SemaphorePermit<'a>,
+}
+
+impl Connection {
+    pub(super) fn new(
+        router: Arc<Router>,
+        transport: Result<Transport, UpstreamError>,
+        limits: Limits,
+    ) -> Self {
+        if let Err(cause) = &transport {
+            router.close(cause.clone());
+        }
+        Self {
+            router,
+            transport,
+            slots: Semaphore::new(limits.calls_in_flight.min(Semaphore::MAX_PERMITS)),
+            limits,
+        }
+    }
+
+    pub fn slot(&self) -> Result<Slot<'_>, UpstreamError> {
+        self.slots.try_acquire().map(|permit| Slot { _permit: permit }).map_err(|_| {
+            let limit = self.limits.calls_in_flight;
+            UpstreamError::LimitExceeded(format!(
+                "{limit} requests are in flight already (limits.calls_in_flight)"
+            ))
+        })
+    }
+
+    /// The only way for a tool call to reach the server.
+    pub async fn call(&self, admitted: Admitted, exchange: &Exchange) -> Replied {
+        let permit = admitted.into_permit();
+        let mirrors = mirror::params(permit.tool().mirrored_params(), permit.call().arguments());
+        self.exchange(permit.call().request().clone(), mirrors, exchange).await
+    }
+
+    /// Sends any request but a tool call.
+    pub async fn request(&self, request: Request, exchange: &Exchange) -> Replied {
+        if request.method == method::TOOLS_CALL {
+            return Err(UpstreamError::Closed);
+        }
+        self.exchange(request, Vec::new(), exchange).await
+    }
+
+    /// Sends a notification, or the answer to a request of the server's. Neither has a reply, so a
+    /// failure is only logged.
+    pub async fn tell(&self, message: Message) {
+        let carries_call = match &message {
+            Message::Request(_) => true,
+            Message::Notification(notification) => notification.method == method::TOOLS_CALL,
+            Message::Response(_) => false,
+        };
+        let sending = async {
+            match self.transport.as_ref().map_err(Clone::clone)? {
+                _ if carries_call => Err(UpstreamError::Closed),
+                Transport::Child(child) => {
+                    child.send(message.encode()).await;
+                    Ok(())
+                }
+                Transport::Remote(remote) => remote.tell(&message).await,
+            }
+        };
+        let timed_out = Err(UpstreamError::TimedOut(self.limits.reply_seconds.into()));
+        if let Err(error) = tokio::time::timeout(self.limits.reply_time(), sending).await.unwrap_or(timed_out)
+        {
+            tracing::debug!(server = self.router.target, "a message was not delivered: {error}");
+        }
+    }
+
+    /// Changes whenever the server's tools may have changed.
+    pub fn tools_version(&self) -> u64 {
+        self.router.tools_changed.load(Ordering::Relaxed)
+    }
+
+    /// Why the connection is of no more use, if that is so.
+    pub fn closed_by(&self) -> Option<UpstreamError> {
+        self.router.closed_by()
+    }
+
+    pub async fn closed(&self) -> UpstreamError {
+        self.router.closed().await
+    }
+
+    /// Fails what is still open, and ends the server's processes or its session.
+    pub async fn close(&self) {
+        self.router.close(UpstreamError::Closed);
+        match &self.transport {
+            Ok(Transport::Child(child)) => child.stopped().await,
+            Ok(Transport::Remote(remote)) => remote.end_session().await,
+            Err(_) => {}
+        }
+    }
+
+    async fn exchange(&self, mut request: Request, mirrors: Vec<Mirror>, exchange: &Exchange) -> Replied {
+        let transport = self.transport.as_ref().map_err(Clone::clone)?;
+        if exchange.cancellation.is_cancelled() {
+            return Err(UpstreamError::Cancelled);
+        }
+        let mut ticket = self.router.register(&mut request, exchange.stream.clone())?;
+        let number = ticket.number;
+        let sending = async {
+            match transport {
+                Transport::Child(child) => child.send(request.encode()).await,
+                Transport::Remote(remote) => {
+                    let headers = trace_headers(exchange.headers.as_ref());
+                    // Boxed, so that the far larger future of this branch does not weigh on the other.
+                    if let Err(cause) = Box::pin(remote.request(&request, number, mirrors, headers)).await {
+                        self.router.fail(number, cause);
+                    }
+                }
+            }
+            std::future::pending().await
+        };
+        let (cause, params) = tokio::select! {
+            biased;
+            never = sending => never,
+            replied = self.reply(&mut ticket, &request) => match replied {
+                Err(cause @ (UpstreamError::TimedOut(_) | UpstreamError::LimitExceeded(_))) => {
+                    (cause, Object::default().with("reason", "readgate gave up on the request"))
+                }
+                replied => return replied,
+            },
+            params = exchange.cancellation.cancelled() => (UpstreamError::Cancelled, params.clone()),
+        };
+        // The handshake cannot be cancelled, and over modern HTTP the closed stream has said it all.
+        if request.method != method::INITIALIZE {
+            let cancelled = Notification::new(method::CANCELLED, params.with("requestId", &request.id));
+            match transport {
+                Transport::Child(child) => child.try_send(cancelled.encode()),
+                Transport::Remote(_) if Era::of(&request.params).is_modern() => {}
+                Transport::Remote(remote) => remote.tell_later(Message::Notification(cancelled)),
+            }
+        }
+        Err(cause)
+    }
+
+    async fn reply(&self, ticket: &mut Ticket<'_>, request: &Request) -> Replied {
+        // These two wait for something to happen, for as long as that takes.
+        let is_untimed = [method::LISTEN, method::TASKS_RESULT].contains(&request.method.as_str());
+        let mut extensions = 0;
+        loop {
+            match tokio::time::timeout(self.limits.reply_time(), &mut ticket.reply).await {
+                Ok(replied) => return replied.unwrap_or(Err(UpstreamError::Closed)),
+                Err(_) if is_untimed => {}
+                Err(_) if extensions < MOST_EXTENSIONS && ticket.take_progress() => extensions += 1,
+                Err(_) => {
+                    return Err(UpstreamError::TimedOut(
+                        self.limits.reply_time().as_secs() * u64::from(extensions + 1),
+                    ));
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.router.close(UpstreamError::Closed);
+    }
+}
+
+/// The only headers of a caller's that go upstream.
+fn trace_headers(given: Option<&HeaderMap>) -> HeaderMap {
+    let passed =
+        given.into_iter().flatten().filter(|(name, _)| matches!(name.as_str(), "traceparent" | "tracestate"));
+    passed.map(|(name, value)| (name.clone(), value.clone())).collect()
+}

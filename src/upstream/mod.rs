@@ -1,0 +1,69 @@
+//! The server's side: a child process on stdio, or a remote server over Streamable HTTP.
+
+mod child;
+mod connection;
+mod error;
+mod remote;
+mod router;
+
+use std::sync::Arc;
+
+#[cfg(target_os = "linux")]
+pub use child::supervisor::supervise;
+pub use connection::{Connection, Slot};
+pub use error::UpstreamError;
+pub use router::{Audience, Screen, Screened};
+
+use self::child::Child;
+use self::connection::Transport;
+use self::remote::{Endpoint, Remote};
+use self::router::Router;
+use crate::config::{ConfigError, Limits, LocalServer, Server};
+use crate::wire::Bounds;
+
+/// Opens connections to one target's server.
+pub struct Upstream {
+    target: String,
+    reach: Reach,
+    limits: Limits,
+}
+
+enum Reach {
+    Local(LocalServer),
+    /// Shared by all the target's connections, which pool their sockets.
+    Remote(Arc<Endpoint>),
+    Unconnected(UpstreamError),
+}
+
+impl Upstream {
+    pub fn new(target: &crate::config::Target, limits: Limits) -> Result<Self, ConfigError> {
+        let reach = match &target.server {
+            Server::Local(server) => Reach::Local(server.clone()),
+            Server::Remote(server) => Reach::Remote(Arc::new(Endpoint::new(server)?)),
+            Server::Unconnected(cause) => Reach::Unconnected(UpstreamError::RequiresConnection {
+                cause: cause.clone(),
+                connect_url: target.connect_url.clone(),
+            }),
+        };
+        Ok(Self { target: target.name.clone(), reach, limits })
+    }
+
+    /// Starts a local server, or prepares a session with a remote one. If that fails, the connection is
+    /// closed from the start and every request on it gets the cause.
+    pub fn connect(&self, audience: Audience, screen: Arc<dyn Screen>) -> Connection {
+        let router = Arc::new(Router::new(&self.target, audience, screen, bounds(&self.limits)));
+        let transport = match &self.reach {
+            Reach::Local(server) => Child::spawn(server, &router).map(Transport::Child),
+            Reach::Remote(endpoint) => {
+                Ok(Transport::Remote(Remote::new(Arc::clone(endpoint), Arc::clone(&router))))
+            }
+            Reach::Unconnected(error) => Err(error.clone()),
+        };
+        Connection::new(router, transport, self.limits)
+    }
+}
+
+/// The limits that apply to the shape of a message.
+pub fn bounds(limits: &Limits) -> Bounds {
+    Bounds { bytes: limits.message_bytes, nesting: limits.nesting, values: limits.values }
+}
