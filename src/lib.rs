@@ -14,6 +14,7 @@ mod gate;
 mod ledger;
 mod observe;
 mod pipeline;
+mod probe;
 mod proxy;
 mod serve;
 mod upstream;

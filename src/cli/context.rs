@@ -53,7 +53,7 @@ pub fn with_server<T>(
         ledger,
         target,
         mode: Some(crate::config::Mode::Transparent),
-        listen: None,
+        ..Flags::default()
     })?;
     block_on(with_gateway(settings, (LogFormat::Text, LevelFilter::WARN), async |gateway| {
         let (pipeline, interrupted) = (gateway.only_pipeline()?, crate::serve::interrupted()?);

@@ -2,12 +2,19 @@
 
 mod budget;
 mod call;
+mod completions;
 mod context;
 mod demo;
+mod example;
 mod failure;
+mod health;
 mod log;
 mod logging;
+mod login;
+mod pin;
+mod report;
 mod run;
+mod schema;
 mod spinner;
 #[cfg(target_os = "linux")]
 mod supervise;
@@ -39,6 +46,13 @@ enum Command {
     Call(call::Call),
     Log(log::Log),
     Budget(budget::Budget),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
+    Health(health::Health),
+    Report(report::Report),
+    Pin(pin::Pin),
+    Login(login::Login),
+    Example(example::Example),
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
     Supervise(supervise::Supervise),
@@ -62,6 +76,13 @@ fn dispatch(Cli { ledger, command }: Cli) -> Outcome {
         Command::Run(run) => run.run(ledger),
         Command::Tools(tools) => tools.run(ledger),
         Command::Call(call) => call.run(ledger),
+        Command::Example(example) => example.run(ledger),
+        Command::Login(login) => login.run(ledger),
+        Command::Pin(pin) => pin.run(ledger),
+        Command::Report(report) => report.run(ledger),
+        Command::Health(health) => health.run(ledger),
+        Command::Completions(completions) => completions.run(ledger),
+        Command::Schema(schema) => schema.run(ledger),
         Command::Log(log) => log.run(&ledger),
         Command::Budget(budget) => budget.run(&ledger),
         #[cfg(target_os = "linux")]

@@ -23,6 +23,9 @@ pub struct Run {
     /// Serve MCP over HTTP on this address, in place of stdio
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
+    /// Listen beyond loopback although no caller is authenticated
+    #[arg(long)]
+    allow_unauthenticated: bool,
     /// The form of the log on stderr [default: json with --listen, else text]
     #[arg(long, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
@@ -32,8 +35,13 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, ledger: LedgerFlags) -> Outcome {
-        let settings =
-            Settings::resolve(Flags { ledger, target: self.target, mode: self.mode, listen: self.listen })?;
+        let settings = Settings::resolve(Flags {
+            ledger,
+            target: self.target,
+            mode: self.mode,
+            listen: self.listen,
+            allow_unauthenticated: self.allow_unauthenticated,
+        })?;
         let (runtime, format) = match settings.listen {
             Some(_) => (Builder::new_multi_thread(), LogFormat::Json),
             None => (Builder::new_current_thread(), LogFormat::Text),

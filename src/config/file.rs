@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::auth::Auth;
+use super::oauth::OAuth;
 use super::{
     Budget, ClientRequest, ConfigError, Identifiers, Limits, Mode, ProvenanceMode, SqlDialect, ToolRule,
     read_text,
@@ -26,6 +28,7 @@ pub struct ConfigFile {
     pub limits: Limits,
     pub redaction: Redaction,
     pub http: Http,
+    pub auth: Auth,
     /// The servers to stand before, by name.
     pub targets: BTreeMap<String, TargetEntry>,
     /// What the file's relative paths start from.
@@ -62,6 +65,7 @@ pub struct TargetEntry {
     pub headers: BTreeMap<String, String>,
     /// A PEM file of certificates to trust beside the system's.
     pub ca_file: Option<String>,
+    pub oauth: OAuth,
     /// Where a person gets this target's credentials. The agent is given it when they are missing.
     pub connect_url: Option<String>,
     /// Names or globs of tools to allow, as `--allow` does.

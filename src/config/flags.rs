@@ -78,4 +78,5 @@ pub struct Flags {
     pub target: TargetFlags,
     pub mode: Option<Mode>,
     pub listen: Option<String>,
+    pub allow_unauthenticated: bool,
 }

@@ -1,11 +1,13 @@
 //! The config file and the flags, resolved once into [`Settings`].
 
+pub mod auth;
 mod budget;
 mod error;
 mod expand;
 mod file;
 mod flags;
 mod limits;
+pub mod oauth;
 mod policy;
 mod resolve;
 mod target;
@@ -50,6 +52,9 @@ pub struct Settings {
     pub limits: Limits,
     pub redaction: Redaction,
     pub http: Http,
+    pub auth: auth::Auth,
+    /// Whether the operator means to serve beyond loopback with no authentication.
+    pub allow_unauthenticated: bool,
 }
 
 #[derive(Clone)]

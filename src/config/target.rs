@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use http::HeaderMap;
 use url::Url;
 
+use super::oauth::OAuth;
 use super::{Budget, ClientRequest, Policy};
 
 pub struct Target {
@@ -53,4 +54,5 @@ pub struct RemoteServer {
     pub headers: HeaderMap,
     /// Certificates to trust beside the system's.
     pub ca_file: Option<PathBuf>,
+    pub oauth: OAuth,
 }

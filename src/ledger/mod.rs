@@ -7,6 +7,7 @@ mod budget;
 mod chain;
 mod entry;
 mod error;
+pub mod examples;
 mod index;
 mod recall;
 mod record;

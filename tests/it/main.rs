@@ -7,15 +7,23 @@
     clippy::unwrap_used
 )]
 
+mod callers;
 mod commands;
 mod config;
 mod demo;
 mod gate;
 mod http;
 mod ledger;
+mod limits;
+mod manual;
+mod oauth;
+mod pins;
+mod probe;
 mod provenance;
 mod redaction;
 mod relay;
+mod report;
+mod sandbox;
 mod sql;
 mod support;
 mod wrap;

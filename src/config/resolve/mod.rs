@@ -5,6 +5,7 @@ mod server;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::auth::Auth;
 use super::expand::Expander;
 use super::file::{ConfigFile, TargetEntry};
 use super::{
@@ -23,6 +24,8 @@ impl Settings {
         let scope = or_expanded(flags.target.scope.clone(), file.scope.as_deref(), |text| own.text(text))?;
         let pins = or_expanded(flags.target.pins.clone(), file.pins.as_deref(), |path| own.path(path))?;
         let ledger = resolve_ledger(&flags.ledger, &file, &mut own)?;
+        // Callers' tokens need not be set where nothing listens.
+        let auth = if listen.is_some() { file.auth.expanded(&mut own)? } else { Auth::default() };
         if scope.as_deref() == Some("") {
             return Err(ConfigError::new("the scope's name is empty. Give it one, or leave the scope out"));
         }
@@ -37,7 +40,19 @@ impl Settings {
         };
         let targets = resolver.targets()?.into_iter().map(Arc::new).collect();
         let ConfigFile { limits, redaction, http, .. } = file;
-        Ok(Self { mode, listen, scope, pins, targets, ledger, limits: limits.checked()?, redaction, http })
+        Ok(Self {
+            mode,
+            listen,
+            scope,
+            pins,
+            targets,
+            ledger,
+            limits: limits.checked()?,
+            redaction,
+            http,
+            auth,
+            allow_unauthenticated: flags.allow_unauthenticated,
+        })
     }
 }
 

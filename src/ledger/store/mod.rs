@@ -14,7 +14,7 @@ use crate::config::{LedgerLocation, LedgerSettings};
 
 /// The version of `schema.sql`. A release that changes the schema raises it and migrates the older ones.
 const FORMAT_VERSION: i64 = 1;
-const SCHEMA: &str = include_str!("schema.sql");
+const SCHEMA: &str = concat!(include_str!("schema.sql"), include_str!("examples.sql"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IfMissing {

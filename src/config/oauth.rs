@@ -1,0 +1,17 @@
+//! OAuth settings.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::ConfigError;
+use super::expand::Expander;
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct OAuth {}
+
+impl OAuth {
+    pub(super) fn expanded(&self, _: &mut Expander) -> Result<Self, ConfigError> {
+        Ok(self.clone())
+    }
+}
