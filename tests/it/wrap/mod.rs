@@ -4,6 +4,7 @@ mod choices;
 mod edits;
 mod faults;
 mod round_trip;
+mod started;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -62,7 +62,7 @@ impl Document {
             rest = match rest.strip_prefix("/*") {
                 Some(comment) => comment.split_once("*/").map_or("", |(_, after)| after),
                 None if self.starts_line_comment(rest) => {
-                    rest.split_once('\n').map_or("", |(_, after)| after)
+                    rest.split_once(LINE_END).map_or("", |(_, after)| after)
                 }
                 None => return self.text.len() - rest.len(),
             }
