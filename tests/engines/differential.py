@@ -184,9 +184,7 @@ def compare(title: str, engine: Engine, statements: list[str], passed: set[str])
         elif proofs < PROOFS:
             engine.run(sql)
             proofs += wrote()
-    print(
-        f"{title}: {len(statements)} statements, {len(passed)} forwarded, {valid} of them valid, {leaks} leaked"
-    )
+    print(f"{title}: {len(statements)} made, {len(passed)} forwarded, {valid} valid, {leaks} leaked")
     return leaks == 0 and valid > 0 and proofs == PROOFS
 
 
