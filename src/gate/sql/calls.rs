@@ -28,6 +28,20 @@ pub fn check(reading: &Reading, functions: &Functions, aliases: &[Location]) -> 
     Ok(())
 }
 
+/// The names that must be aliases by where they stand, for a reading that has no tree to ask.
+pub fn evident_aliases(tokens: &Tokens) -> Vec<Location> {
+    // Only these end in a parenthesis and go on with an expression.
+    let has_prefix = places(tokens).any(|place| {
+        place.precedes("(")
+            && (fits(place.token, "TOP|OPERATOR") || (fits(place.token, "ON") && place.follows("DISTINCT")))
+    });
+    let is_alias = |place: &Place| {
+        (place.follows(")|ORDINALITY") && !has_prefix)
+            || place.precedes("<list> AS NOT? MATERIALIZED? ( SELECT|VALUES|WITH|FROM|(")
+    };
+    places(tokens).filter(is_alias).map(|place| place.token.span.start).collect()
+}
+
 /// The dotted name that ends in `last`. After anything but a name, a dot begins a method call.
 fn path<'a>(mut before: &'a Tokens, last: Part<'a>) -> Vec<Part<'a>> {
     let mut path = vec![last];

@@ -3,7 +3,7 @@
 use sqlparser::tokenizer::{Span, Token, TokenWithSpan};
 
 use super::objection::excerpt;
-use super::tokens::{Tokens, bare, fits, name, places, skip};
+use super::tokens::{Tokens, bare, fits, is_all, name, places, skip};
 use super::words::{STATEMENTS, Words};
 use super::{Engines, Objection};
 use crate::config::SqlDialect::*;
@@ -106,6 +106,8 @@ fn explain(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Que
         Ok(Query::over(source))
     } else if has_options || (is_explain && !engines.may_be(Mysql)) {
         Err(not_a_read(subject))
+    } else if !is_explain && is_all(inner, "<name>") {
+        Ok(Query::default())
     } else if skip(inner, "<name> (").is_some()
         && !bare(subject).is_some_and(|word| STATEMENTS.contains(word))
     {
@@ -129,8 +131,7 @@ fn show(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Query,
     }
     let is_subject = rest.first().and_then(bare).is_some_and(|word| SHOW_SUBJECTS.contains(word));
     let is_setting_or_table = (engines.may_be(Postgres) || engines.may_be(Duckdb))
-        && skip(rest, "<name>")
-            .is_some_and(|after| after.is_empty() || skip(after, ". <name>").is_some_and(<[_]>::is_empty));
+        && (is_all(rest, "<name>|<literal>") || is_all(rest, "<name> . <name>"));
     if !is_subject && !is_setting_or_table {
         return Err(Objection::unreadable("this form of SHOW is not known").at(first.span.start));
     }
@@ -175,7 +176,7 @@ fn pragma(first: &TokenWithSpan, rest: &Tokens) -> Result<(), Objection> {
 
 /// DuckDB pastes the argument into a query, and not every version escapes it.
 fn is_plain_argument(tokens: &Tokens) -> bool {
-    skip(tokens, "( [? <name>|<literal> ]? )").is_some_and(<[_]>::is_empty)
+    ["( [? <name>|<literal> ]? )", "= <name>|<literal>"].iter().any(|form| is_all(tokens, form))
         && !tokens.iter().filter_map(name).any(|text| text.contains(['\'', '\\']))
 }
 

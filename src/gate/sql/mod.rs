@@ -158,8 +158,10 @@ impl SqlGuard {
                 screen::check_unparsed(reading, &clean.tokens)?;
             }
             // Where the tokens lie elsewhere, an alias in one reading can be a call in the other.
-            let twin = findings.clean.iter().find(|clean| clean.spans().eq(reading.spans()));
-            calls::check(reading, &self.functions, twin.map_or(&[], |twin| &twin.aliases))
+            match findings.clean.iter().find(|clean| clean.spans().eq(reading.spans())) {
+                Some(twin) => calls::check(reading, &self.functions, &twin.aliases),
+                None => calls::check(reading, &self.functions, &calls::evident_aliases(&reading.tokens)),
+            }
         };
         findings.unparsed.iter().try_for_each(check).map_err(Objection::in_another_reading)
     }

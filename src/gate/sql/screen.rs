@@ -5,7 +5,7 @@ use sqlparser::tokenizer::{Token, TokenWithSpan, Word};
 
 use super::functions::Functions;
 use super::objection::excerpt;
-use super::tokens::{Place, Tokens, bare, fits, name, places, skip};
+use super::tokens::{Place, Tokens, bare, fits, is_all, name, places, skip};
 use super::words::{STATEMENTS, Words};
 use super::{Engines, Objection, Reading, attributes};
 use crate::config::SqlDialect::*;
@@ -131,13 +131,9 @@ fn tsql(place: Place, word: &Word, depth: usize) -> Fault {
 
 /// Whether a statement could end just before this token.
 fn could_end_statement(place: Place) -> bool {
-    let continues = "SELECT|DISTINCT|AS|BY|FROM|JOIN|ON|WHERE|AND|OR|NOT|WHEN|THEN|.|,|=|-";
-    let is_operator = |token: &Token| {
-        matches!(
-            token,
-            Token::Plus | Token::Div | Token::Lt | Token::Gt | Token::VerticalBarRightAngleBracket
-        )
-    };
+    let continues = "SELECT|DISTINCT|AS|BY|FROM|JOIN|ON|WHERE|AND|OR|NOT|WHEN|THEN|.|,|=|-|<|>";
+    let is_operator =
+        |token: &Token| matches!(token, Token::Plus | Token::Div | Token::VerticalBarRightAngleBracket);
     place.before.last().is_some_and(|last| !fits(last, continues) && !is_operator(&last.token))
 }
 
@@ -151,6 +147,9 @@ fn is_part_of_read(place: Place) -> bool {
             && (place.after.is_empty() || place.precedes("LIKE|WHERE")))
         || is("INSERT|TRUNCATE", "(")
         || (place.follows("SHOW") && is("CREATE", "TABLE|VIEW|FUNCTION|PROCEDURE|TRIGGER|EVENT|DICTIONARY"))
+        || (place.follows("SHOW")
+            && (is_all(place.after, "<name>") || is_all(place.after, "<name> . <name>"))
+            && fits(place.token, "CREATE"))
         || (place.follows("CREATE") && fits(place.token, "TRIGGER"))
 }
 

@@ -14,6 +14,9 @@ use crate::config::SqlDialect::{self, *};
 /// Patterns are those of [`skip`].
 type Rule = (&'static [SqlDialect], &'static str, &'static str, &'static str);
 
+/// In tokens. It keeps the search for a type's end from being repeated over a whole statement.
+const LONGEST_TYPE: usize = 100;
+
 const JOIN: &str = "LEFT|RIGHT|INNER|FULL|CROSS? OUTER? ANY|ALL|SEMI|ANTI|ASOF? JOIN";
 
 const RULES: &[Rule] = &[
@@ -38,9 +41,12 @@ const RULES: &[Rule] = &[
     (&[Postgres], "SEARCH DEPTH|BREADTH FIRST BY <name> SET <name>", "", ""),
     (&[Postgres], "CYCLE <name> SET <name> USING <name>", "", ""),
     (&[Postgres], "AT LOCAL", "", ""),
+    (&[Postgres], "COLLATION FOR", "(", ""),
+    (&[Postgres], "XMLSERIALIZE ( CONTENT|DOCUMENT", "", "CAST ("),
     (&[Postgres], "VARIADIC", "", ""),
     (&[Postgres, Duckdb], "[ :", "", "[ 1 :"),
     (&[Mysql], "INTERVAL", "( <name>|<literal> ,", "coalesce"),
+    (&[Mysql], "PREVIOUS VALUE FOR", "", ""),
     (&[Mysql], "SOUNDS", "LIKE", ""),
     (&[Mysql, Clickhouse], "MOD|DIV", "<name>|<literal>", "%"),
     (&[Mysql], "YEAR_MONTH|DAY_HOUR|DAY_MINUTE|DAY_SECOND|HOUR_MINUTE|HOUR_SECOND|MINUTE_SECOND", "", "DAY"),
@@ -195,8 +201,16 @@ fn in_context<'a>(
         (Clickhouse, Context::Plain) if rest.first().is_some_and(|first| first.to_string() == "?") => {
             (replace("<literal>", "AND"), Context::Choice)
         }
+        (Bigquery, _) => (skip_element_type(rest).map(|after| ("", after)), *context),
         (Clickhouse, Context::Choice) => (replace(":", "OR"), Context::Plain),
         _ => return None,
     };
     change.inspect(|_| *context = next)
+}
+
+/// What follows `ARRAY<type>` in a literal such as `ARRAY<STRUCT<a INT64>>[(1)]`.
+fn skip_element_type(tokens: &Tokens) -> Option<&Tokens> {
+    let rest = skip(tokens, "ARRAY <")?;
+    let length = rest.iter().take(LONGEST_TYPE).take_while(|token| fits(token, "<name>|,|<|>")).count();
+    rest.get(length..).filter(|after| skip(after, "[").is_some())
 }

@@ -58,6 +58,10 @@ pub fn skip<'a>(tokens: &'a Tokens, pattern: &str) -> Option<&'a Tokens> {
     })
 }
 
+pub fn is_all(tokens: &Tokens, pattern: &str) -> bool {
+    skip(tokens, pattern).is_some_and(<[_]>::is_empty)
+}
+
 fn skip_one<'a>(tokens: &'a Tokens, element: &str) -> Option<&'a Tokens> {
     match element {
         "<list>" => skip_list(tokens, true),
@@ -96,6 +100,8 @@ pub fn fits(token: &TokenWithSpan, element: &str) -> bool {
         Token::Mod => ("%", ""),
         Token::Minus => ("-", ""),
         Token::Sharp => ("#", ""),
+        Token::Lt => ("<", ""),
+        Token::Gt | Token::ShiftRight => (">", ""),
 
         Token::ExclamationMark => ("!", ""),
         _ => return false,
