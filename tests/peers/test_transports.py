@@ -31,7 +31,9 @@ def reach(connect, processes, readgate, agent_side, server_side):
 
 
 def test_server_everything(reach, agent_side):
-    client = reach(EVERYTHING, EVERYTHING_HTTP, "--allow", "trigger-elicitation-request")
+    # `trigger` is a write verb, so these two are allowed by name.
+    flags = ["--allow", "trigger-elicitation-request", "--allow", "trigger-long-running-operation"]
+    client = reach(EVERYTHING, EVERYTHING_HTTP, *flags)
     assert client.server["protocolVersion"] == "2025-11-25"
     assert client.server["serverInfo"]["name"] == "mcp-servers/everything"
     assert ("toggle-simulated-logging" in client.tools()) == (agent_side == "direct")

@@ -110,7 +110,6 @@ def everything(folder: Path) -> Reference:
             ("get-structured-content", {"location": "Chicago"}),
             ("get-sum", {"a": 0.1, "b": 2**40}),
             ("get-tiny-image", {}),
-            ("trigger-long-running-operation", {"duration": 0.1, "steps": 2}),
         ],
         other_writes=[
             # Without `data` this one would download a file.
@@ -122,6 +121,7 @@ def everything(folder: Path) -> Reference:
             "get-env",
             "simulate-research-query",
             "trigger-elicitation-request",
+            "trigger-long-running-operation",
             "trigger-url-elicitation",
         },
     )

@@ -13,7 +13,9 @@ import {
   localhostAllowedOrigins,
   McpServer,
   originValidationResponse,
+  PROTOCOL_VERSION_META_KEY,
   type ServerNotifier,
+  UnsupportedProtocolVersionError,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -62,5 +64,17 @@ async function inSession(request: Request): Promise<Response> {
   return transport.handleRequest(request);
 }
 
+/** On stdio the SDK checks only the first request's version, and the suite asks with a wrong one later. */
+function checkingVersions(fixture: McpServer): McpServer {
+  const supported = ["2026-07-28"];
+  fixture.server.use("server/discover", (request, context, next) => {
+    const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
+    const requested = String(envelope[PROTOCOL_VERSION_META_KEY]);
+    if (!supported.includes(requested)) throw new UnsupportedProtocolVersionError({ supported, requested });
+    return next(request, context);
+  });
+  return fixture;
+}
+
 if (process.argv[2] === "http") serveHttp();
-else serveStdio(() => build());
+else serveStdio(() => checkingVersions(build()));
