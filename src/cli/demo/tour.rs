@@ -6,12 +6,9 @@ use serde_json::{Value, json};
 use super::shop::{self, Shop};
 use super::stage::Stage;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::terminal::{self, Style, Text};
+use crate::cli::terminal::{self, Style};
 use crate::gate::Code;
-use crate::wire::{clip, meta};
-
-/// How much of a result or a reason is shown.
-const DETAIL_WIDTH: usize = 72;
+use crate::wire::meta;
 
 struct Scene {
     title: &'static str,
@@ -36,7 +33,7 @@ fn scenes() -> [Scene; 6] {
             "Reads pass",
             vec![
                 ("list_customers", json!({"city": "Porto"})),
-                sql("SELECT count(*) AS shipped FROM orders WHERE status = 'shipped'"),
+                sql("SELECT avg(stars) AS rating FROM reviews"),
             ],
             Expected::Answer,
         ),
@@ -52,7 +49,7 @@ fn scenes() -> [Scene; 6] {
         ),
         scene(
             "A write in a statement that opens like a read",
-            vec![sql("WITH seen AS (SELECT id FROM reviews) DELETE FROM reviews")],
+            vec![sql("WITH x AS (SELECT 1) DELETE FROM reviews")],
             Expected::Refusal(Code::WriteStatement),
         ),
         scene(
@@ -148,13 +145,15 @@ impl Verdict {
     }
 
     fn print(&self, is_expected: bool) -> Outcome {
-        let (verdict, detail): (Text, _) = match self {
-            Self::Forwarded(data) => (Style::Good.on("forwarded"), data.to_string()),
-            Self::Refused(Decision { code, reason }) => {
-                (Style::Warning.on(format!("refused: {code}")), reason.clone())
+        match self {
+            Self::Forwarded(data) => {
+                terminal::pieces(["  ← ".into(), Style::Good.on("forwarded: "), data.to_string().into()])?;
             }
-        };
-        terminal::pieces(["  ← ".into(), verdict, "  ".into(), clip(&detail, DETAIL_WIDTH).into()])?;
+            Self::Refused(Decision { code, reason }) => {
+                terminal::pieces(["  ← ".into(), Style::Warning.on(format!("refused: {code}"))])?;
+                terminal::line(format!("    {reason}"))?;
+            }
+        }
         if !is_expected {
             terminal::line(Style::Bad.on("    That is not the expected verdict: please report it."))?;
         }
