@@ -34,14 +34,50 @@ fn tools_gives_each_verdict_with_its_evidence_and_calls_nothing() {
 }
 
 #[test]
-fn the_flag_that_tools_suggests_does_allow_the_tool() {
-    let rig = Rig::new(sample_spec(json!({})));
-    let output = rig.cli_on_target(&["tools", "--json"]).exits(0);
-    assert!(!output.json_lines().is_empty());
-    for tool in ["create_item", "delete_item", "frobnicate"] {
-        assert_contains(&output.stdout, &format!("--allow {tool}"));
-        rig.cli_on_target(&["call", tool, "--allow", tool]).exits(0);
+fn tools_as_json_has_one_object_for_each_tool() {
+    let tools = Rig::new(sample_spec(json!({}))).cli_on_target(&["tools", "--json"]).exits(0).json_lines();
+    let rows = tools.iter().map(|tool| json!([tool["name"], tool["verdict"], tool["code"], tool["remedy"]]));
+    let expected = json!([
+        ["get_item", "allowed", null, null],
+        ["create_item", "refused", "write_verb", "--allow create_item"],
+        ["delete_item", "refused", "destructive", "--allow delete_item"],
+        ["frobnicate", "refused", "not_provably_read_only", "--allow frobnicate"],
+        ["list_items", "allowed", null, null],
+        ["execute_sql", "conditional", null, null],
+    ]);
+    assert_eq!(rows.collect::<Value>(), expected);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_suggested_flag_pasted_into_a_shell_allows_that_tool_and_no_other() {
+    let names = ["delete_item", "frobnicate", "frob it's; echo $HOME", "frob*", "frob[", "-frob"];
+    let rig = Rig::new(json!({"tools": names.map(tool)}));
+    let verdicts =
+        |flags: &[&str]| rig.cli_on_target(&[&["tools", "--json"], flags].concat()).exits(0).json_lines();
+    for tool in verdicts(&[]) {
+        let Some(remedy) = tool["remedy"].as_str() else { continue };
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(rig.path("")).args(["-c", &format!("printf '%s\\n' {remedy}")]);
+        let words = Output::of(shell).exits(0).stdout;
+        let after = verdicts(&words.lines().collect::<Vec<_>>());
+        let allowed: Vec<_> =
+            after.iter().filter(|it| it["verdict"] != "refused").map(|it| &it["name"]).collect();
+        assert_eq!(allowed, [&tool["name"]], "{remedy}");
     }
+}
+
+#[test]
+fn call_as_json_gives_the_outcome_with_the_result_or_the_refusal() {
+    let rig = Rig::new(sample_spec(json!({})));
+    let accepted = rig.cli_on_target(&["call", "get_item", "--json"]).exits(0).json();
+    assert_eq!(
+        (&accepted["outcome"], &accepted["result"]["content"]),
+        (&json!("accepted"), &text_result("ok")["content"])
+    );
+    assert_eq!(accepted["observation_id"], rig.records()[0]["observation_id"]);
+    let rejected = rig.cli_on_target(&["call", "delete_item", "--json"]).exits(1).json();
+    assert_eq!((&rejected["outcome"], &rejected["code"]), (&json!("rejected"), &json!("destructive")));
 }
 
 #[test]

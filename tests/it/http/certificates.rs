@@ -21,6 +21,7 @@ pub fn issue() -> (String, Arc<ServerConfig>) {
     let root = certificate("authority", &authority, &is_authority, &authority);
     let leaf = certificate("server", &server, &names_localhost, &authority);
     let key = PrivatePkcs8KeyDer::from(secrets[1].as_ref().to_vec());
+    #[expect(deprecated, reason = "ring is the one provider that readgate is built with")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let builder =
         ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();

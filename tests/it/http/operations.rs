@@ -135,3 +135,16 @@ fn the_drain_gives_up_on_a_call_that_never_ends() {
     wait_until("the child to end", || !rig.witness.pids().into_iter().any(is_running));
     assert_ne!(rig.records()[0]["outcome"], "accepted");
 }
+
+#[test]
+fn a_listeners_log_is_json_whatever_the_server_prints() {
+    let rig = Rig::new(sample_spec(json!({})));
+    let mut agent = rig.listen(&[]).connect(Era::Legacy);
+    agent.play("get_item", json!({"stderr": "a \"quoted\" word\n}{"})).success();
+    agent.call("delete_item", json!({}));
+    agent.close();
+    let log: Vec<Value> = agent.process.stderr().lines().map(parse).collect();
+    assert!(log.iter().all(|line| line["level"].is_string() && line["timestamp"].is_string()));
+    assert!(log.iter().any(|line| line["tool"] == "delete_item" && line["code"] == "destructive"));
+    assert!(log.iter().any(|line| line["message"].as_str().unwrap().contains("quoted")));
+}

@@ -66,40 +66,35 @@ fn a_legacy_client_that_vanishes_cancels_nothing_and_its_call_is_recorded() {
     assert_eq!(rig.witness.received("notifications/cancelled"), [] as [Value; 0]);
 }
 
-/// The most memory that a process has held.
-#[cfg(target_os = "linux")]
-fn peak_megabytes(process: &Process) -> usize {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.pid())).unwrap();
-    status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse::<usize>().unwrap() >> 10
+/// A script of `count` progress reports, each of 32 KiB.
+fn flood(count: u64) -> Value {
+    let mut event = progress_step("{{n}}");
+    event["send"]["params"]["cursor"] = "{{pad:32768}}".into();
+    json!({"repeat": {"times": count, "do": event}})
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn a_client_that_stops_reading_holds_bounded_memory_and_stalls_no_other() {
-    const FLOOD_MEGABYTES: usize = 64;
+fn a_client_that_stops_reading_a_shared_child_is_cut_off_and_stalls_no_other() {
+    const EVENTS: u64 = 1024;
     let rig = Rig::new(sample_spec(json!({})));
     let listener = rig.listen(&[]);
-    let mut other = listener.connect(Era::Modern);
-    other.call("list_items", json!({})).success();
-    let before = peak_megabytes(&listener.process);
+    let stalled = listener.post().message(&scripted_call(flood(EVENTS))).send();
+    rig.witness.wait_for("notifications/cancelled", 1);
+    listener.connect(Era::Modern).call("list_items", json!({})).success();
 
-    let mut event = progress_step("{{n}}");
-    event["send"]["params"]["message"] = "{{pad:65536}}".into();
-    let flood = json!([{"repeat": {"times": FLOOD_MEGABYTES * 16, "do": event}}, {"mark": "flooded"}]);
-    let _unread = listener.post().message(&scripted_call(flood)).begin();
-    rig.witness.wait_for_mark("flooded");
-    other.call("list_items", json!({})).success();
-    let growth = peak_megabytes(&listener.process) - before;
-    assert!(growth < FLOOD_MEGABYTES / 2, "memory grew by {growth} MB");
+    let mut heard: Vec<_> = stalled.messages().collect();
+    assert_contains(&Reply(heard.pop().unwrap()).error(), "slowly");
+    let progress: Vec<_> =
+        heard.iter().map(|message| message["params"]["progress"].as_u64().unwrap()).collect();
+    assert!(progress.len() < EVENTS as usize, "the whole flood was held");
+    assert!(progress.iter().copied().eq(1..=progress.len() as u64), "what it did get has no gap");
 }
 
 #[test]
 fn a_slow_client_of_a_remote_server_loses_nothing() {
     let rig = Rig::remote(sample_spec(json!({})));
     let listener = rig.listen(&[]);
-    let mut event = progress_step("{{n}}");
-    event["send"]["params"]["message"] = "{{pad:32768}}".into();
-    let slow = listener.post().message(&scripted_call(json!({"repeat": {"times": 400, "do": event}}))).send();
+    let slow = listener.post().message(&scripted_call(flood(400))).send();
     for _ in 0..20 {
         listener.connect(Era::Modern).call("list_items", json!({})).success();
     }

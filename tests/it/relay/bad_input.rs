@@ -97,3 +97,15 @@ fn a_malformed_reply_fails_its_call_at_once() {
         agent.call("get_item", json!({})).success();
     });
 }
+
+#[test]
+fn a_reply_that_is_almost_json_does_not_leave_its_call_waiting() {
+    let rig = Rig::new(sample_spec(json!({})));
+    let mut agent = rig.connect(&[]);
+    let start = json!({"raw": r#"{"jsonrpc": "2.0", "id": {{id}}, "result": {"content": [], "x": "#});
+    let mut reply_with =
+        |value: Value| agent.play("get_item", json!([start, value, {"raw": "}}\n"}, "done"]));
+    // Python writes NaN for a float that is none, and a server may cut its text inside a character.
+    assert_contains(&reply_with(json!({"raw": "NaN"})).error(), "server");
+    assert_eq!(reply_with(json!({"bytes": [34, 0xc3, 34]})).success()["x"], "\u{fffd}");
+}

@@ -115,3 +115,25 @@ fn a_call_that_is_cancelled_while_the_catalogue_loads_is_never_sent() {
     agent.call("list_items", json!({})).success();
     assert_eq!(rig.witness.called(), ["list_items"]);
 }
+
+#[test]
+fn an_agent_that_calls_in_a_version_the_server_lacks_is_told_which_it_has() {
+    let error = json!({"code": -32022, "message": "Unsupported", "data": {"supported": ["2027-01-01"]}});
+    for pairing in Pairing::of(Era::Modern) {
+        let rig = pairing.rig(sample_spec(json!({"methods": {"tools/list": {"error": error}}})));
+        assert_eq!(pairing.connect(&rig, &[]).call("get_item", json!({}))["error"], error);
+    }
+}
+
+#[test]
+fn cancelling_the_call_that_began_the_fetch_fails_no_other() {
+    let rig = Rig::new(sample_spec(json!({"methods": {"tools/list": {"wait_for": "go"}}})));
+    let mut agent = rig.connect(&[]);
+    let first = agent.begin("tools/call", json!({"name": "get_item"}));
+    rig.witness.wait_for("tools/list", 1);
+    let second = agent.begin("tools/call", json!({"name": "list_items"}));
+    agent.notify("notifications/cancelled", json!({"requestId": first}));
+    agent.request("ping", json!({})).result();
+    rig.witness.release("go");
+    agent.reply(&second).success();
+}

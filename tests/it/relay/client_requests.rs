@@ -142,3 +142,20 @@ fn the_server_can_withdraw_its_question() {
     let question = agent.expect(ELICIT);
     assert_eq!(agent.expect("notifications/cancelled")["params"]["requestId"], question["id"]);
 }
+
+#[test]
+fn what_the_server_asks_is_recorded_whether_it_passes_or_not() {
+    for era in Era::BOTH {
+        let rig = Rig::new(sample_spec(json!({})));
+        let mut agent = rig.start(&[]).capable_of(json!({"elicitation": {}})).open(era);
+        for method in [ELICIT, SAMPLE] {
+            let request = json!({"send": {"id": method, "method": method, "params": {}}});
+            agent.play("get_item", if era == Era::Legacy { request } else { requiring(&[method]) });
+        }
+        agent.close();
+        let events = rig.cli(&["log", "--events", "--json"]).exits(0).json_lines();
+        let asked = events.iter().filter(|event| event["event"] == "server_request");
+        let asked: Value = asked.map(|event| json!([event["subject"], event["detail"]["passed"]])).collect();
+        assert_eq!(asked, json!([[ELICIT, true], [SAMPLE, false]]));
+    }
+}

@@ -20,21 +20,6 @@ fn the_server_introduces_itself() {
 }
 
 #[test]
-fn the_server_hears_one_handshake_and_it_is_the_agents() {
-    for pairing in Pairing::of(Era::Legacy) {
-        let rig = pairing.rig(sample_spec(json!({"era": "legacy"})));
-        pairing.connect(&rig, &[]).call("get_item", json!({})).success();
-        let caller = &rig.witness.received("tools/call")[0];
-        let same_peer = |message: &&Value| message["pid"] == caller["pid"];
-        let hellos = rig.witness.received("initialize");
-        let names: Vec<_> =
-            hellos.iter().filter(same_peer).map(|it| &it["params"]["clientInfo"]["name"]).collect();
-        assert_eq!(names, ["test-agent"]);
-        assert_eq!(rig.witness.received("notifications/initialized").iter().filter(same_peer).count(), 1);
-    }
-}
-
-#[test]
 fn a_result_keeps_unknown_fields_and_every_digit_and_gains_only_its_observation_id() {
     let result = parse(
         r#"{"content": [{"type": "hologram", "depth": 3}], "resultType": "complete", "x-novel": [null, "é😀"],
@@ -180,5 +165,16 @@ fn a_handshake_with_a_modern_server_gets_that_servers_own_error() {
         let hello = json!({"protocolVersion": LEGACY_VERSION, "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
         assert_eq!(agent.request("initialize", hello)["error"]["data"]["supported"], json!([MODERN_VERSION]));
         agent.open(Era::Modern).call("get_item", json!({})).success();
+    }
+}
+
+#[test]
+fn the_server_hears_the_agents_own_handshake_once_and_before_all_else() {
+    for pairing in Pairing::of(Era::Legacy) {
+        let rig = pairing.rig(sample_spec(json!({})));
+        pairing.connect(&rig, &[]).call("get_item", json!({})).success();
+        let methods: Value = rig.witness.events("message").iter().map(|it| it["method"].clone()).collect();
+        assert_eq!(methods, json!(["initialize", "notifications/initialized", "tools/list", "tools/call"]));
+        assert_eq!(rig.witness.received("initialize")[0]["params"]["clientInfo"]["name"], "test-agent");
     }
 }

@@ -21,7 +21,7 @@ fn noise_on_the_servers_stdout_is_logged_and_neither_relayed_nor_fatal() {
 fn the_servers_stderr_is_passed_on_and_a_flood_of_it_blocks_nothing() {
     let rig = Rig::new(sample_spec(json!({})));
     let mut agent = rig.connect(&[]);
-    let flood = json!({"repeat": {"times": 200, "do": {"stderr": "{{pad:1000}}"}}});
+    let flood = json!({"repeat": {"times": 50, "do": {"stderr": "{{pad:4000}}"}}});
     agent.play("get_item", json!([flood, {"stderr": "the cache is cold"}])).success();
     agent.process.wait_for_log("the cache is cold");
 }
@@ -88,4 +88,24 @@ fn requests_that_are_piped_in_all_at_once_are_answered_before_the_end() {
     let id = agent.begin("tools/call", json!({"name": "get_item"}));
     assert!(agent.close().success());
     assert_eq!(agent.reply(&id).text(), "ok");
+}
+
+#[test]
+fn a_byte_order_mark_before_the_first_message_is_skipped_on_either_side() {
+    let rig =
+        Rig::new(sample_spec(json!({"on_start": {"raw": "\u{feff}"}}))).config("limits.reply_seconds = 20");
+    let agent = rig.start(&[]);
+    agent.process.write("\u{feff}".as_bytes()).unwrap();
+    agent.open(Era::Legacy).call("get_item", json!({})).success();
+}
+
+#[test]
+fn half_a_surrogate_pair_in_a_result_passes() {
+    // JavaScript writes one where a server has cut a text inside an emoji.
+    let reply = r#"{"jsonrpc":"2.0","id":{{id}},"result":{"content":[{"type":"text","text":"cut \ud83d"}]}}"#;
+    let rig = Rig::new(sample_spec(json!({"calls": {"get_item": [{"raw": format!("{reply}\n")}, "done"]}})));
+    let mut agent = rig.listen(&[]).connect(Era::Legacy);
+    let call = agent.message("tools/call", json!({"name": "get_item"}));
+    assert_contains(&agent.http_request().message(&call).send().text(), r#""text":"cut "#);
+    assert_eq!(rig.cli(&["log", "--json"]).exits(0).json()["outcome"], "accepted");
 }

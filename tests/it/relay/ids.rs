@@ -96,3 +96,15 @@ fn a_subscription_outlasts_the_time_for_a_reply() {
     let changed = agent.expect("notifications/tools/list_changed");
     assert_eq!(changed["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"], 1);
 }
+
+#[test]
+fn a_subscription_is_cancelled_by_the_id_that_the_agent_gave_it() {
+    let rig = Rig::new(sample_spec(json!({})));
+    let mut agent = rig.start(&[]).open(Era::Modern);
+    agent.call("get_item", json!({})).success();
+    let id = agent.begin("subscriptions/listen", json!({"notifications": {"toolsListChanged": true}}));
+    agent.expect("notifications/subscriptions/acknowledged");
+    agent.notify("notifications/cancelled", json!({"requestId": id}));
+    let notice = rig.witness.wait_for("notifications/cancelled", 1);
+    assert_eq!(notice["params"]["requestId"], rig.witness.received("subscriptions/listen")[0]["id"]);
+}

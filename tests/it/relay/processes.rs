@@ -29,7 +29,7 @@ fn the_end_of_input_ends_the_tree_and_the_server_hears_of_it_first() {
 
 #[test]
 fn a_signal_ends_the_tree() {
-    for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
+    for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::KILL] {
         let rig = Rig::new(sample_spec(json!({})));
         let agent = connect_through_shell(&rig, "");
         agent.process.signal(signal);
@@ -116,11 +116,22 @@ fn a_reply_just_before_the_servers_exit_is_delivered() {
 fn a_command_that_cannot_be_started_is_named_with_the_cause() {
     let rig = Rig::new(json!({}));
     let plain_file = rig.write("notes.txt", "");
-    for (command, cause) in [("no-such-mcp-server", "not found"), (plain_file.as_str(), "ermission")] {
+    for (command, cause) in [("no-such-mcp-server", "not found"), (plain_file.as_str(), "executable")] {
         let output = rig.cli(&["run", "--", command]);
         assert!(matches!(output.status, Some(2 | 3)), "{output:?}");
         assert_contains(&output.stderr, command);
         assert_contains(&output.stderr, cause);
         assert_eq!(output.stdout, "");
     }
+}
+
+#[test]
+fn an_agent_that_closes_only_its_reading_end_ends_the_tree() {
+    let rig = Rig::new(sample_spec(json!({"on_start": "spawn"})));
+    let proxy = Process::spawn(rig.target_command(&["run"]));
+    drop(proxy.take_stdout());
+    proxy.write(b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n").unwrap();
+    proxy.wait();
+    assert_eq!(rig.witness.pids().len(), 2);
+    wait_for_the_end_of_the_tree(&rig);
 }

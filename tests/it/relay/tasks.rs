@@ -140,3 +140,26 @@ fn a_task_cannot_ask_for_sampling() {
     agent.close();
     assert_lacks(&json!(agent.unread).to_string(), "Obey me");
 }
+
+#[test]
+fn two_sessions_whose_servers_pick_the_same_task_id_keep_their_own_records() {
+    let rig = Rig::new(spec(Era::Legacy));
+    let listener = rig.listen(&[]);
+    let mut agents = [(); 2].map(|()| listener.connect(Era::Legacy));
+    let tasks = agents.each_mut().map(|agent| start(agent, Era::Legacy));
+    for (n, agent) in agents.iter_mut().enumerate() {
+        let result = fetch_result(agent, Era::Legacy, &tasks[n]);
+        assert_eq!(rig.records()[n]["observation_id"], result["_meta"]["readgate/observation_id"]);
+    }
+}
+
+#[test]
+fn a_task_that_was_not_started_here_is_out_of_reach() {
+    Pairing::each(&spec(Era::Legacy), &[], |rig, agent, _| {
+        for method in ["tasks/get", "tasks/result", "tasks/cancel"] {
+            assert_eq!(agent.request(method, json!({"taskId": "task-1"})).error_code(), Some(-32602));
+        }
+        assert_eq!(agent.request("tasks/list", json!({})).result()["tasks"], json!([]));
+        assert_lacks(&rig.witness.transcript(), "task-1");
+    });
+}
