@@ -39,7 +39,7 @@ impl Assessment {
         let bar = || evidence.bar(tool.name()).filter(|_| !rules.is_allowed_by_name);
         let schema = match rules.denial().or_else(bar).or(pin_objection) {
             Some(refusal) => Err(refusal),
-            None => Schema::compile(tool.input_schema(), gate.limits.schema_cost).map_err(|cause| {
+            None => Schema::compile(&tool, gate.limits.schema_cost).map_err(|cause| {
                 Refusal::new(
                     Code::UnusableSchema,
                     format!("this tool's input schema {cause}"),
@@ -85,7 +85,11 @@ impl Assessment {
             self.evidence.is_executor && findings.has_proven_statement && !findings.has_unproven_statement;
         let own =
             if by_statement { Some("its statement is read-only") } else { self.standing_proof.as_deref() };
-        let proof = own.filter(|_| findings.program.is_none()).or(self.allowance.as_deref());
+        // The operator was promised that allowing a hidden executor lets only read-only statements through.
+        let needs_statement = self.evidence.destructive_hint && self.evidence.can_prove_by_statement();
+        let allowance =
+            self.allowance.as_deref().filter(|_| !(needs_statement && findings.has_unproven_statement));
+        let proof = own.filter(|_| findings.program.is_none()).or(allowance);
         proof.map(str::to_owned).ok_or_else(|| self.evidence.unproven(self.tool.name(), findings))
     }
 

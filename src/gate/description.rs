@@ -73,7 +73,8 @@ impl Prose {
         let sentence = self.first_sentence();
         let rest = after_leads(sentence, &prose::SWITCH_LEADS);
         let is_harmless = keys::SWITCH_EXCUSES.occurs_in(rest.get(..5).unwrap_or(rest));
-        (rest.first().is_some_and(|verb| is_form_of(&keys::SWITCH_VERBS, verb)) && !is_harmless)
+        (rest.first().is_some_and(|verb| verb != "apply" && is_form_of(&keys::SWITCH_VERBS, verb))
+            && !is_harmless)
             || prose::STORES.occurs_in(sentence)
     }
 }

@@ -81,6 +81,6 @@ fn refusal_for(misfit: Misfit) -> Refusal {
         Misfit::Invalid(reason) => {
             Refusal::new(Code::InvalidArguments, reason, "Follow the tool's input schema, and call again.")
         }
-        Misfit::TooLarge(reason) => Refusal::new(Code::LimitExceeded, reason, "Send a smaller number."),
+        Misfit::TooLarge(reason) => Refusal::new(Code::LimitExceeded, reason, "Send simpler arguments."),
     }
 }

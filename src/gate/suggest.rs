@@ -126,7 +126,7 @@ fn for_selector(argument: &Argument<'_>) -> Option<Suggestion> {
 }
 
 fn for_whole_tool(evidence: &Evidence, description: &Prose) -> Option<Suggestion> {
-    if evidence.write_verb().is_some() || !description.sounds_like_reading() {
+    if matches!(evidence.meaning, Meaning::Writes(_)) || !description.sounds_like_reading() {
         return None;
     }
     let is_named_read = matches!(evidence.meaning, Meaning::Reads(_));

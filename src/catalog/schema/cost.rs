@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::references::References;
+use super::references::{References, objects};
 
 /// Compiling and validating recurse, so a chain of subschemas must fit a thread's stack.
 const MOST_DEPTH: usize = 128;
@@ -13,16 +13,56 @@ const MAPS: [&str; 4] = ["properties", "patternProperties", "dependentSchemas", 
 /// Keywords that apply no subschema.
 const INERT: [&str; 6] = ["$defs", "definitions", "const", "default", "enum", "examples"];
 
-/// The error completes "the input schema ...".
-pub fn check(root: &Value, most_cost: usize) -> Result<(), String> {
-    let mut meter = Meter { references: References::new(root), known: HashMap::new() };
-    match meter.measure(root, 0) {
-        None => Err(format!("nests more than {MOST_DEPTH} subschemas deep")),
-        Some(size) if size.subschemas > most_cost => Err(format!(
+/// Keywords that apply a subschema to the same value, and not to a part of it.
+const IN_PLACE: [&str; 9] =
+    ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"];
+
+/// Returns the longest chain of subschemas that apply to one value. The error completes "the input schema ...".
+pub fn check(root: &Value, most_cost: usize) -> Result<usize, String> {
+    let too_deep = || format!("nests more than {MOST_DEPTH} subschemas deep");
+    let references = References::new(root);
+    let meter = |follows| Meter { references: &references, follows, known: HashMap::new() };
+    let size = meter(|keyword| !INERT.contains(&keyword)).measure(root, 0).ok_or_else(too_deep)?;
+    if size.subschemas > most_cost {
+        return Err(format!(
             "has more than {most_cost} subschemas with every `$ref` followed, which is past limits.schema_cost"
-        )),
-        Some(_) => Ok(()),
+        ));
     }
+    let mut in_place = meter(|keyword| IN_PLACE.contains(&keyword));
+    let longest =
+        objects(root).try_fold(1, |longest, schema| Some(in_place.measure(schema, 0)?.height.max(longest)));
+    longest.ok_or_else(too_deep)
+}
+
+/// Whether each subschema can be tried on each part of `value` that it may apply to, in `most_steps`. The
+/// validator's verdict shares such work, but its report of an error does not.
+pub fn is_quick_to_explain(root: &Value, value: &Value, most_steps: usize) -> bool {
+    let references = References::new(root);
+    let mut pending = vec![(root, value)];
+    let mut steps = 0;
+    while let Some((schema, value)) = pending.pop() {
+        let before = pending.len();
+        let in_place = subschemas(schema, |keyword| IN_PLACE.contains(&keyword));
+        pending.extend(in_place.into_iter().chain(references.targets(schema)).map(|inner| (inner, value)));
+        let members = value.as_object().into_iter().flatten();
+        pending.extend(
+            members.clone().filter_map(|(key, member)| Some((schema.get("properties")?.get(key)?, member))),
+        );
+        let parts = members.map(|(_, member)| member).chain(value.as_array().into_iter().flatten());
+        let for_any_part = |keyword: &str| {
+            keyword != "properties" && !IN_PLACE.contains(&keyword) && !INERT.contains(&keyword)
+        };
+        for inner in subschemas(schema, for_any_part) {
+            pending.extend(
+                parts.clone().take(most_steps.saturating_sub(pending.len())).map(|part| (inner, part)),
+            );
+        }
+        steps += 1 + pending.len() - before + value.as_object().map_or(0, Map::len);
+        if steps > most_steps {
+            return false;
+        }
+    }
+    true
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +72,9 @@ struct Size {
 }
 
 struct Meter<'a> {
-    references: References<'a>,
+    references: &'a References<'a>,
+    /// Whether to follow a keyword.
+    follows: fn(&str) -> bool,
     known: HashMap<*const Value, Size>,
 }
 
@@ -48,7 +90,8 @@ impl<'a> Meter<'a> {
         // A recursive reference meets this entry, and so counts once.
         let mut size = Size { subschemas: 1, height: 1 };
         self.known.insert(schema, size);
-        let applied: Vec<_> = subschemas(schema).into_iter().chain(self.references.targets(schema)).collect();
+        let applied: Vec<_> =
+            subschemas(schema, self.follows).into_iter().chain(self.references.targets(schema)).collect();
         for subschema in applied {
             let inner = self.measure(subschema, depth + 1)?;
             size.subschemas = size.subschemas.saturating_add(inner.subschemas);
@@ -59,11 +102,11 @@ impl<'a> Meter<'a> {
     }
 }
 
-fn subschemas(schema: &Value) -> Vec<&Value> {
+fn subschemas(schema: &Value, follows: fn(&str) -> bool) -> Vec<&Value> {
     let mut found = Vec::new();
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         match value {
-            _ if INERT.contains(&keyword.as_str()) => {}
+            _ if !follows(keyword) => {}
             Value::Object(members) if MAPS.contains(&keyword.as_str()) => found.extend(members.values()),
             Value::Array(items) => found.extend(items),
             _ => found.push(value),

@@ -5,12 +5,15 @@ mod offers;
 mod outline;
 mod references;
 
+use std::sync::Arc;
+
 use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 pub use offers::Offers;
 pub use outline::{Outline, Outliner};
 
+use super::Tool;
 use crate::wire::clip;
 
 /// Only patterns with look-around or back-references backtrack at all; the rest run in linear time.
@@ -18,7 +21,16 @@ const MOST_BACKTRACKS: usize = 100_000;
 /// Numbers are compared exactly, at a cost that grows with their digits. Any `f64` has fewer.
 const MOST_DIGITS: usize = 400;
 
-pub struct Schema(Validator);
+/// Subschemas that validation may have open at once, so that it fits a thread's stack.
+const MOST_OPEN: usize = 768;
+const MOST_STEPS_TO_EXPLAIN: usize = 100_000;
+
+pub struct Schema {
+    tool: Arc<Tool>,
+    validator: Validator,
+    /// How deep the arguments may nest before validation would pass [`MOST_OPEN`].
+    most_levels: usize,
+}
 
 /// Why arguments do not pass. Each text is a sentence without its full stop.
 #[derive(Debug, PartialEq, Eq)]
@@ -29,12 +41,13 @@ pub enum Misfit {
 
 impl Schema {
     /// A tool without a schema takes any arguments. The error completes "the input schema ...".
-    pub fn compile(schema: &Value, most_cost: usize) -> Result<Self, String> {
+    pub fn compile(tool: &Arc<Tool>, most_cost: usize) -> Result<Self, String> {
+        let schema = tool.input_schema();
         let schema = if schema.is_null() { &Value::Bool(true) } else { schema };
         if has_huge_number(schema) {
             return Err(format!("holds a number of more than {MOST_DIGITS} digits"));
         }
-        cost::check(schema, most_cost)?;
+        let longest_chain = cost::check(schema, most_cost)?;
         let options = jsonschema::options()
             .offline()
             .should_validate_formats(false)
@@ -42,7 +55,7 @@ impl Schema {
         let validator = options
             .build(schema)
             .map_err(|error| format!("cannot be compiled: {}", clip(&error.to_string(), 200)))?;
-        Ok(Self(validator))
+        Ok(Self { tool: Arc::clone(tool), validator, most_levels: MOST_OPEN / longest_chain })
     }
 
     pub fn check(&self, arguments: &Value) -> Result<(), Misfit> {
@@ -51,7 +64,21 @@ impl Schema {
                 "an argument is a number of more than {MOST_DIGITS} digits"
             )));
         }
-        self.0.validate(arguments).map_err(|error| Misfit::Invalid(explain(&error)))
+        if levels(arguments) > self.most_levels {
+            let most = self.most_levels;
+            return Err(Misfit::TooLarge(format!(
+                "the arguments nest deeper than the {most} levels to which this schema can be checked"
+            )));
+        }
+        if self.validator.is_valid(arguments) {
+            return Ok(());
+        }
+        if !cost::is_quick_to_explain(self.tool.input_schema(), arguments, MOST_STEPS_TO_EXPLAIN) {
+            return Err(Misfit::Invalid(
+                "the arguments do not fit the input schema, and are too intricate to say where".to_owned(),
+            ));
+        }
+        self.validator.validate(arguments).map_err(|error| Misfit::Invalid(explain(&error)))
     }
 }
 
@@ -71,6 +98,14 @@ fn has_huge_number(value: &Value) -> bool {
         Value::Array(items) => items.iter().any(has_huge_number),
         Value::Object(members) => members.values().any(has_huge_number),
         _ => false,
+    }
+}
+
+fn levels(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(levels).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(levels).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

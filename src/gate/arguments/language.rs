@@ -31,7 +31,7 @@ impl Speech {
         let name_searches = prose::PHRASES.has_any(words);
         let searches = name_searches || prose::PHRASES.occurs_in(opening);
         let says_run = verbs::RUN.has_any(words) || prose::RUNS.occurs_in(opening);
-        let names_query = runs_statement || languages::STATEMENT_NOUNS.has_any(words);
+        let names_query = runs_statement || languages::STATEMENT_NOUNS.has_any(name.subject());
         let language = named.or(implied.filter(|_| names_query));
         let query = match language {
             Some(Language::Piped) => language,

@@ -125,6 +125,22 @@ pub fn in_pipes(text: &str) -> Option<&str> {
     command.map(|term| term.text)
 }
 
+/// Whether `text` has the very words of a SQL write, as "DELETE FROM t" has and "delete button" has not.
+pub fn has_sql_write(text: &str) -> bool {
+    let words: Vec<_> = terms(text).map(|term| term.lower()).collect();
+    let follows =
+        |first: &str, second: &str| words.iter().skip_while(|word| *word != first).any(|word| word == second);
+    languages::SQL_WRITE_PHRASES.occurs_in(&words)
+        || (follows("update", "set") && text.contains('='))
+        || follows("select", "into")
+}
+
+pub fn opens_like_select(text: &str) -> bool {
+    terms(text)
+        .next()
+        .is_some_and(|first| matches!(first.lower().as_str(), "select" | "with" | "explain" | "call"))
+}
+
 /// The stage of an aggregation pipeline that writes, in any spelling of a document: `{$out: "t"}`.
 pub fn pipeline_write(text: &str) -> Option<&'static str> {
     let is_key = |after: &str| after.trim_start_matches(['"', '\'', '\\']).trim_start().starts_with(':');

@@ -116,9 +116,17 @@ impl Statements {
         if graphql::is_document(text) {
             return self.check(Language::GraphQl, text).map(|_| Passed::Unproven);
         }
-        let is_stacked = || text.contains(';') && clauses::in_any_language(text).is_some();
+        let has_sql_write = clauses::has_sql_write(text);
+        if !has_sql_write && !text.contains('(') {
+            return Ok(Passed::Unproven);
+        }
         match self.sql.check(text) {
-            Err(objection) if objection.kind == ObjectionKind::Writes || is_stacked() => Err(objection),
+            Err(objection)
+                if has_sql_write
+                    || (objection.kind == ObjectionKind::Writes && clauses::opens_like_select(text)) =>
+            {
+                Err(objection)
+            }
             _ => Ok(Passed::Unproven),
         }
     }
@@ -129,7 +137,9 @@ impl Statements {
         let (opening, rest) =
             start.split_at(start.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(start.len()));
         let is_flux = opening == "from" && rest.starts_with('(') && text.contains("|>");
-        let opens_like_sql = languages::SQL_OPENINGS.has(&opening.to_lowercase()) && !is_flux;
+        let opening = opening.to_lowercase();
+        let is_procedure = opening.starts_with("sp_") || opening.starts_with("xp_");
+        let opens_like_sql = (languages::SQL_OPENINGS.has(&opening) || is_procedure) && !is_flux;
         if self.has_dialect || opens_like_sql || start.starts_with(['-', '/', ';']) {
             return self.check(Language::Sql, text);
         }

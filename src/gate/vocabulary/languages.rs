@@ -26,9 +26,15 @@ pub static DATABASES: Words = Words::new("database databases db warehouse");
 pub static STATEMENT_NOUNS: Words = Words::new("queries query select statement statements");
 
 pub static SQL_OPENINGS: Words = Words::new(
-    "analyze attach begin checkpoint commit copy declare desc describe do end exec execute explain export
-     from install lock notify optimize pragma prepare refresh reindex rollback select show start summarize
-     system table use vacuum values with",
+    "analyze attach begin checkpoint cluster comment commit copy dbcc declare desc describe discard do end
+     exec execute explain export flush from install lock notify optimize pragma prepare put refresh reindex
+     repair reset rollback select show start summarize system table undrop use vacuum values with",
+);
+
+pub static SQL_WRITE_PHRASES: Words = Words::new(
+    "alter_table create_database create_index create_or_replace create_schema create_table create_view
+     delete_from drop_database drop_index drop_schema drop_table drop_view grant_all grant_select
+     insert_into merge_into replace_into truncate_table",
 );
 
 pub static CYPHER_WRITES: Words = Words::new(

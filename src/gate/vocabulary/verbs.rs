@@ -7,13 +7,17 @@ pub static READ_FIRMLY: Words = Words::new("describe explain get gets inspect in
 
 /// Read, but may be the first of two verbs: `find_replace`.
 pub static READ: Words = Words::new(
-    "aggregate analyse analyze browse calculate cat compare detect diagnose discover display enumerate
-     estimate examine exists explore fetch find geocode grep identify investigate locate lookup ls peek
-     ping read recall recommend suggest summarise summarize tail translate troubleshoot validate whoami",
+    "aggregate analyse analyze browse calculate cat compare decode decompile detect diagnose disassemble
+     discover display enumerate estimate examine exists explore fetch find geocode grep identify
+     investigate locate lookup ls peek ping read recall recommend scrape suggest summarise summarize tail
+     translate troubleshoot validate whoami",
 );
 
 /// Read, or are the thing that another verb acts on: `list_delete`.
-pub static READ_OR_NOUN: Words = Words::new("check count diff list preview query sample scan search view");
+pub static READ_OR_NOUN: Words = Words::new("check count diff list preview query scan search view");
+
+/// Among those, the things that are run or exported, and so are no verb in `run_query` or `trigger_scan`.
+pub static JOBS: Words = Words::new("check query scan");
 
 pub static DESTROY: Words = Words::new(
     "decommission del delete deprovision destroy drop erase expunge flushall flushdb kill nuke obliterate
@@ -24,16 +28,17 @@ pub static DESTROY: Words = Words::new(
 pub static WRITE: Words = Words::new(
     "abandon abort accept ack acknowledge acquire activate add adjust allocate alter amend annotate
      announce append apply approve assign associate attach authenticate authorize ban bind buy cancel chmod
-     chown clear configure confirm connect consume cordon cp create deactivate deallocate decline decr
-     decrement demote deny dequeue deregister detach disable disassociate discard disconnect dismiss
-     downvote empty enable encrypt endorse enforce enqueue enrol enroll ensure escalate eval evaluate evict
-     exec execute expire expose finalize flush forget give hide impersonate incr increment induce ingest
-     initialize initiate inject insert instantiate interact invalidate invoke materialize memorize migrate
-     mkdir modify mutate mute mv notify overwrite persist populate prepend promote provide publish put
-     reboot redact redeem register reindex reinstate reject relocate remember rename renew reopen reorder
-     replace replay replicate reschedule resize respond restart restore resubmit retire retract revert
-     revoke rewrite rotate save scaffold sell send shutdown snooze spawn submit subscribe suspend toggle
-     transcode unarchive uncheck uncomplete undo unset updater upsert upvote vacuum withdraw write writer",
+     chown clear configure confirm connect consume cordon cp create customize deactivate deallocate declare
+     decline decr decrement demote deny dequeue deregister detach disable disassociate discard disconnect
+     dismiss downvote empty enable encrypt endorse enforce enqueue enrol enroll ensure escalate eval
+     evaluate evict exec execute expire expose finalize flush forget give hide impersonate incr increment
+     induce ingest initialize initiate inject insert instantiate interact invalidate invoke materialize
+     memorize migrate mkdir modify mutate mute mv notify overwrite persist populate prepend prioritize
+     promote protect provide publish put reboot redact redeem register reindex reinstate reject relocate
+     remember rename renew reopen reorder replace replay replicate reschedule resize respond restart
+     restore resubmit retire retract revert revoke rewrite rotate save scaffold sell send shutdown snooze
+     spawn submit subscribe suspend toggle transcode unarchive uncheck uncomplete undo unload unresolve
+     unset updater upsert upvote vacuum withdraw write writer",
 );
 
 /// Write, and are nouns only after a firm read: `get_status_update`.
@@ -61,14 +66,14 @@ pub static WRITE_OR_NOUN: Words = Words::new(
 
 /// Nouns that write only where they open a name and take an object: `tag_resource`, but `tag_list`.
 pub static NOUN_OR_WRITE: Words = Words::new(
-    "block book bookmark capture comment draft email favorite favourite flag index label like link log mock
-     order rate record release schedule stage star tag transition tweet type",
+    "block book bookmark capture comment draft email end favorite favourite flag index label like link log
+     mock order rate record release request schedule stage star tag transition tweet type",
 );
 
 /// Verbs that are no evidence either way. They still take the verb's place: `manage_list` does not read.
 pub static VAGUE: Words = Words::new(
-    "administer control convert do download extract generate handle load maintain manage open operate
-     optimize organize perform prepare process receive render resolve select shuffle sort take test
+    "administer control convert do download extract format generate handle load maintain manage open
+     operate optimize organize perform prepare process receive render resolve select shuffle sort take test
      transform use verify watch",
 );
 
@@ -81,18 +86,19 @@ pub static WRITE_PHRASES: Words = Words::new(
 
 /// Two words that write together where they lead a name, though the first alone does not.
 pub static LEADING_PHRASES: Words = Words::new(
-    "check_box check_checkbox check_in check_item check_task check_todo display_message open_issue open_pr
-     open_ticket read_aloud resolve_alert resolve_comment resolve_discussion resolve_incident resolve_issue
-     resolve_thread resolve_ticket show_dialog show_notification",
+    "check_box check_checkbox check_in check_item check_task check_todo display_message fetch_origin
+     fetch_remote fetch_upstream open_issue open_pr open_ticket read_aloud resolve_alert resolve_comment
+     resolve_discussion resolve_incident resolve_issue resolve_thread resolve_ticket show_dialog
+     show_notification",
 );
 
 /// Two words that are one noun.
 pub static NOUN_PHRASES: Words = Words::new(
     "access_list add_on add_ons allow_list app_store block_list change_log change_request change_requests
      change_set change_sets check_ins check_run check_runs check_suite data_set data_store deny_list
-     drop_down feature_flag feature_store follow_up follow_ups index_set merge_request merge_requests
-     pull_request pull_requests purchase_order purchase_orders record_set record_sets replica_set
-     replica_sets result_set rule_set stack_set start_date start_time task_set vector_store",
+     drop_down end_user end_users feature_flag feature_store follow_up follow_ups merge_request
+     merge_requests pull_request pull_requests purchase_order purchase_orders record_set record_sets
+     replica_set replica_sets result_set rule_set stack_set start_date start_time vector_store",
 );
 
 /// What one asks about a thing. Before one of these, a word that may be a noun probably is: `build_status`.
@@ -113,7 +119,7 @@ pub static TYPE_LETTERS: Words = Words::new("h l m r s x z");
 pub static TERSE_READS: Words = Words::new("card count exists get getall keys len members range scan vals");
 pub static TERSE_WRITES: Words = Words::new("ack add del incrby move pop push rem set setnx trim");
 
-pub static CONJUNCTIONS: Words = Words::new("also and n or plus then");
+pub static CONJUNCTIONS: Words = Words::new("also and or plus then");
 pub static PREPOSITIONS: Words = Words::new("about as at by for from in into of on per to with without");
 
 /// Excused in the name of a query executor, and only there.

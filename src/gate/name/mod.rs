@@ -1,0 +1,115 @@
+//! Reads a name by its grammar: which word is the verb, and what that verb does.
+
+mod class;
+mod grammar;
+
+use self::class::Class;
+use self::grammar::{Word, read_clause, read_joined};
+use super::statement::Language;
+use super::vocabulary::{languages, verbs};
+use crate::catalog::words;
+
+/// What a name says that its tool does, with the word that says it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Meaning {
+    Reads(String),
+    Silent,
+    /// The word writes if it is the verb, but it may well be a noun: `build_status`.
+    MayWrite(String),
+    Writes(String),
+    Destroys(String),
+}
+
+pub struct Name {
+    /// Set phrases count as one word.
+    words: Vec<String>,
+    is_plain: bool,
+}
+
+impl Name {
+    pub fn new(name: &str) -> Self {
+        let mut joined: Vec<String> = Vec::new();
+        for word in words(name) {
+            match joined.last_mut() {
+                // The humps of `GraphQL` and `PromQL` part no words.
+                Some(last) if word == "ql" => last.push_str("ql"),
+                Some(last) if is_phrase(last, &word) => *last = format!("{last}_{word}"),
+                _ => joined.push(word),
+            }
+        }
+        Self { words: joined, is_plain: name.bytes().all(|byte| matches!(byte, b' '..=b'~')) }
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// The words before the first preposition.
+    pub fn subject(&self) -> &[String] {
+        self.words.split(|word| verbs::PREPOSITIONS.has(word)).next().unwrap_or_default()
+    }
+
+    pub fn meaning(&self) -> Meaning {
+        self.meaning_without(|_| false)
+    }
+
+    /// The meaning of a query executor's name, where running is excused and `query` is no verb.
+    pub fn meaning_as_executor(&self) -> Meaning {
+        self.meaning_without(|word| verbs::RUN.has(word) || languages::STATEMENT_NOUNS.has(word))
+    }
+
+    /// Whether the name says that the tool runs a statement: `query`, `execute_sql`, `run_query`.
+    pub fn runs_statement(&self) -> bool {
+        let is_statement =
+            |word: &String| languages::STATEMENT_NOUNS.has(word) || Language::named(word).is_some();
+        let is_runner = |word: &String| verbs::RUN.has(word) || word == "read";
+        let does_more = |word: &String| {
+            !is_runner(word)
+                && !is_statement(word)
+                && !matches!(Class::of(word), Class::Noun | Class::Preposition)
+                && !verbs::FACTS.has(word)
+        };
+        let Some(last) = self.subject().last() else { return false };
+        let runs = verbs::RUN.has_any(&self.words) && self.words.iter().any(is_statement);
+        let queries = self.subject().iter().any(|word| word == "query");
+        let says_so = runs || queries || is_statement(last) || verbs::RUN.has(last);
+        self.is_plain
+            && says_so
+            && !verbs::CONJUNCTIONS.has_any(&self.words)
+            && !self.words.iter().any(does_more)
+    }
+
+    /// Whether a word is a write verb and no noun, wherever it stands.
+    pub fn has_plain_write(&self) -> bool {
+        self.words
+            .iter()
+            .any(|word| matches!(Class::of(word), Class::Destroy | Class::Write | Class::WriteMostly))
+    }
+
+    fn meaning_without(&self, is_excused: impl Fn(&str) -> bool) -> Meaning {
+        let classify =
+            |text| Word { text, class: if is_excused(text) { Class::Noun } else { Class::of(text) } };
+        let mut clauses = self
+            .words
+            .split(|word| verbs::CONJUNCTIONS.has(word))
+            .map(|clause| clause.iter().map(String::as_str).map(classify).collect::<Vec<_>>());
+        let mut previous = clauses.next().unwrap_or_default();
+        let mut meaning = read_clause(&previous);
+        for clause in clauses {
+            if let Some(joined) = read_joined(&previous, &clause) {
+                meaning = meaning.max(joined);
+            }
+            previous = clause;
+        }
+        if matches!(meaning, Meaning::Reads(_)) && !self.is_plain { Meaning::Silent } else { meaning }
+    }
+}
+
+fn is_phrase(first: &str, second: &str) -> bool {
+    const LONGEST_WORD: usize = 16;
+    let lists = [&verbs::WRITE_PHRASES, &verbs::LEADING_PHRASES, &verbs::NOUN_PHRASES];
+    first.len() <= LONGEST_WORD && {
+        let phrase = format!("{first}_{second}");
+        lists.iter().any(|list| list.has(&phrase))
+    }
+}
