@@ -98,7 +98,7 @@ fn an_unknown_key_is_named_with_its_line_and_the_nearest_known_one() {
 #[test]
 fn each_other_mistake_names_its_cause() {
     for (toml, cause) in [
-        ("", "no server is named"),
+        ("scope = 'team'", "no server is named"),
         ("[targets.shop\n", "line 1"),
         ("[targets.shop]\nargs = []", "command"),
         ("[targets.shop]\n{server}\nurl = 'http://127.0.0.1:0/mcp'", "exactly one"),
@@ -184,4 +184,17 @@ fn the_servers_arguments_reach_it_untouched() {
     Output::of(command).exits(0);
     assert_eq!(rig.witness.events("start")[0]["args"], json!(words));
     assert_eq!(rig.records().len(), 1);
+}
+
+#[test]
+fn what_pasting_brings_along_is_named() {
+    assert_contains(&error_for("[targets.shop]\ncommand\u{a0}= 'shop'"), "space");
+    assert_contains(&error_for("```toml\n[targets.shop]\ncommand = 'shop'\n```"), "Markdown");
+}
+
+#[test]
+fn an_empty_file_does_not_silently_drop_the_rules() {
+    let rig = Rig::new(sample_spec(json!({})));
+    let output = rig.cli_on_target(&["tools", "--name", "shop", "--config", &rig.write("rules.toml", "")]);
+    assert_contains(&output.exits(2).stderr, "empty");
 }

@@ -6,7 +6,7 @@ use super::*;
 
 /// `test` gets a good call to spoil.
 fn with_listener(config: &str, test: impl FnOnce(&Listener, HttpRequest)) {
-    let rig = Rig::new(sample_spec(json!({}))).config(config);
+    let rig = Rig::new(sample_spec(json!({}))).target_config(config);
     let listener = rig.listen(&[]);
     test(&listener, listener.post().message(&modern_call("get_item", json!({}))));
     listener.connect(Era::Modern).call("list_items", json!({})).success();
@@ -72,7 +72,7 @@ fn an_unknown_modern_method_is_404_with_its_error() {
 
 #[test]
 fn a_body_past_the_limit_whether_its_length_is_declared_or_not() {
-    with_listener("limits.message_bytes = 4096", |listener, call| {
+    with_listener("[limits]\nmessage_bytes = 4096", |listener, call| {
         let declared = call.clone().header("content-length", "1000000000").send();
         assert_eq!(declared.status, 413);
         assert_contains(&declared.text(), "message_bytes");
@@ -96,7 +96,7 @@ fn a_body_that_is_cut_short_is_not_run_even_where_it_parses() {
 
 #[test]
 fn a_request_that_never_finishes_is_given_up() {
-    with_listener("http.request_seconds = 2", |listener, call| {
+    with_listener("[http]\nrequest_seconds = 2", |listener, call| {
         let silent = std::net::TcpStream::connect(&listener.address).unwrap();
         silent.set_read_timeout(Some(PATIENCE)).unwrap();
         assert_eq!(call.header("content-length", "5000").send().status, 408);
