@@ -91,3 +91,12 @@ def test_a_result_arrives_after_the_server_hangs_up(reach):
     """Since 2025-11-25 a server may close a call's stream early, and expect the client to resume it."""
     client = reach(None, [*CONFORMANCE_SERVER, "http", "resumable"], "--allow", "test_reconnection")
     assert client.call("test_reconnection").text == "Answered after hanging up."
+
+
+@pytest.mark.parametrize("sdk", ["typescript1"])
+def test_a_task_of_the_handshake_era_runs_to_its_result(reach, agent_side):
+    client = reach(EVERYTHING, EVERYTHING_HTTP, "--allow", "simulate-research-query")
+    call = {"name": "simulate-research-query", "arguments": {"topic": "lighthouses"}, "task": {}}
+    report = client.request("tools/call", call)
+    assert "lighthouses" in report.text
+    assert ("readgate/observation_id" in report.ok["_meta"]) == (agent_side != "direct")

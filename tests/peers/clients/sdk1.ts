@@ -1,10 +1,11 @@
-// Version 1 of the TypeScript SDK's client.
+// Version 1 of the TypeScript SDK's client. It alone here runs a call that has `task` as a task.
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { takeResult } from "@modelcontextprotocol/sdk/shared/responseMessage.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { CallToolResultSchema, ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { answer, capabilities, drive, endpoint, identity, timeout } from "./driver.ts";
 
 const server = endpoint();
@@ -26,5 +27,13 @@ await drive({
   client,
   transport,
   protocolVersion,
-  callTool: (params, options) => client.callTool(params, undefined, options),
+  callTool: (params, options) =>
+    params.task
+      ? takeResult(
+          client.experimental.tasks.callToolStream(params, CallToolResultSchema, {
+            ...options,
+            task: params.task,
+          }),
+        )
+      : client.callTool(params, undefined, options),
 });
