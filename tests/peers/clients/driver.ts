@@ -7,7 +7,12 @@ export const identity = { name: "readgate-tests", version: "1.0.0" };
 export const capabilities = { elicitation: { form: {} } };
 
 /** The members of any request that the tests make. */
-export type Params = { name: string; uri: string; arguments: Record<string, string>; task?: object };
+export type Params = {
+  name: string;
+  uri: string;
+  arguments: Record<string, string>;
+  task?: { ttl?: number };
+};
 export type CallOptions = { signal: AbortSignal; timeout: number; onprogress: () => void };
 
 /** What both versions of the SDK's client have in common. */
