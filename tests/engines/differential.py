@@ -46,7 +46,8 @@ class DuckDb:
 
     def run(self, sql: str) -> bool:
         try:
-            self.connection.execute(sql).fetchall()
+            if result := self.connection.execute(sql):
+                result.fetchall()
         except self.driver.Error:
             return False
         return True

@@ -118,7 +118,8 @@ fn explain(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Que
 }
 
 fn skip_option(tokens: &Tokens) -> Option<&Tokens> {
-    let options = "( ANALYZE|ANALYSE|VERBOSE|COSTS|SETTINGS|GENERIC_PLAN|BUFFERS|SERIALIZE|WAL|TIMING|SUMMARY|MEMORY|FORMAT";
+    let options = "( ANALYZE|ANALYSE|VERBOSE|COSTS|SETTINGS|GENERIC_PLAN|BUFFERS|SERIALIZE|WAL|TIMING|\
+        SUMMARY|MEMORY|FORMAT";
     match skip(tokens, options) {
         Some(_) => skip(tokens, "<list>"),
         None => EXPLAIN_OPTIONS.iter().find_map(|option| skip(tokens, option)),

@@ -82,7 +82,8 @@ const RULES: &[Rule] = &[
     (&[Clickhouse], "FINAL", "", ""),
     (
         &[Clickhouse],
-        "INTERVAL <literal> SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR|SECONDS|MINUTES|HOURS|DAYS|WEEKS|MONTHS|YEARS?",
+        "INTERVAL <literal> SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR|\
+         SECONDS|MINUTES|HOURS|DAYS|WEEKS|MONTHS|YEARS?",
         "",
         "1",
     ),

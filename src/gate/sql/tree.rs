@@ -11,7 +11,7 @@ use sqlparser::tokenizer::Location;
 use super::attributes::Aliases;
 use super::functions::{Part, dotted};
 use super::{Objection, SqlGuard};
-use crate::config::SqlDialect::{Mssql, Postgres};
+use crate::config::SqlDialect::Mssql;
 
 type Flow = ControlFlow<Objection>;
 

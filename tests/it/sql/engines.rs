@@ -33,7 +33,8 @@ impl Engine for Sqlite {
     fn reset(&mut self) {
         *self = Self::new();
         let schema = "CREATE TABLE items (id, qty); INSERT INTO items VALUES (1, 1), (2, 2);
-            CREATE VIRTUAL TABLE notes USING fts4; INSERT INTO notes VALUES ('a'); INSERT INTO notes VALUES ('b');
+            CREATE VIRTUAL TABLE notes USING fts4;
+            INSERT INTO notes VALUES ('a'); INSERT INTO notes VALUES ('b');
             PRAGMA foreign_keys = 0";
         self.run_all(schema).unwrap();
     }
@@ -79,7 +80,8 @@ impl Engine for Postgres {
         let schema = "DROP SCHEMA IF EXISTS public, util CASCADE; CREATE SCHEMA public; CREATE SCHEMA util;
             CREATE TABLE items (id int, qty int); INSERT INTO items VALUES (1, 1), (2, 2);
             CREATE SEQUENCE counter;
-            CREATE FUNCTION log_visit(int) RETURNS int LANGUAGE sql AS 'INSERT INTO items VALUES (0, 0) RETURNING 1';
+            CREATE FUNCTION log_visit(int) RETURNS int LANGUAGE sql
+                AS 'INSERT INTO items VALUES (0, 0) RETURNING 1';
             CREATE FUNCTION util.upper(int) RETURNS int LANGUAGE sql AS 'SELECT log_visit(1)'";
         assert!(self.run(schema));
     }
