@@ -1,11 +1,13 @@
 //! A server's tools as data: definitions, fingerprints, compiled schemas, and the words in names.
 
+mod fingerprint;
 mod identifier;
 mod mirrored;
 mod schema;
 mod tool;
 mod words;
 
+pub use fingerprint::fingerprint;
 pub use identifier::{IdentifierNames, number_text, scalar_text};
 pub use schema::{Misfit, Offers, Outline, Outliner, Schema};
 pub use tool::Tool;

@@ -4,7 +4,7 @@ use std::io::Read as _;
 
 use serde_json::{Map, Value, json};
 
-use super::context::{upstream_failure, with_server};
+use super::context::{settings, upstream_failure, with_server};
 use super::failure::{Failure, Outcome};
 use super::terminal::{self, Style};
 use crate::config::{LedgerFlags, Limits, TargetFlags};
@@ -55,7 +55,7 @@ impl Call {
             .map(Json::parse)
             .transpose()
             .map_err(|cause| Failure::Usage(format!("--cite is not JSON: {cause}")))?;
-        with_server(ledger, self.target, async |link, introduction| {
+        with_server(settings(ledger, self.target)?, async |link, introduction| {
             let call = ToolCall::new(&introduction.era, &self.tool, arguments, citations);
             if self.dry_run {
                 rehearse(link, call, self.json).await
@@ -83,7 +83,7 @@ async fn rehearse(link: &Link, call: ToolCall, as_json: bool) -> Outcome {
     if as_json {
         let provenance = provenance.unwrap_or_else(|| Json::array_of([]));
         return Ok(terminal::json(
-            &json!({"outcome": "allowed", "code": null, "reason": proof, "provenance": provenance}),
+            &json!({"verdict": "allowed", "code": null, "reason": proof, "provenance": provenance}),
         )?);
     }
     terminal::pieces([Style::Good.on("allowed"), format!(": {proof}. Nothing was sent.").into()])?;
@@ -124,7 +124,7 @@ fn print_refusal(refusal: &Refusal, as_json: bool) -> Outcome {
     let Refusal { code, reason, next_step, remedy } = refusal;
     if as_json {
         return Ok(terminal::json(
-            &json!({"outcome": "rejected", "code": code, "reason": reason, "next_step": next_step, "remedy": remedy}),
+            &json!({"outcome": "rejected", "verdict": "refused", "code": code, "reason": reason, "next_step": next_step, "remedy": remedy}),
         )?);
     }
     terminal::pieces([Style::Bad.on("refused"), format!(" ({code}): {reason}. {next_step}").into()])?;

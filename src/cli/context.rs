@@ -8,7 +8,7 @@ use tracing::level_filters::LevelFilter;
 use super::failure::{Failure, Outcome};
 use super::logging::{self, LogFormat};
 use super::spinner::Spinner;
-use crate::config::{Flags, LedgerFlags, LedgerSettings, Settings, TargetFlags};
+use crate::config::{Flags, LedgerFlags, LedgerSettings, Mode, Settings, TargetFlags};
 use crate::ledger::{Archive, Scope};
 use crate::observe::Redactor;
 use crate::pipeline::{Gateway, Introduction, Link};
@@ -33,8 +33,7 @@ pub async fn with_gateway<T>(
     log: (LogFormat, LevelFilter),
     work: impl AsyncFnOnce(&Arc<Gateway>) -> Outcome<T>,
 ) -> Outcome<T> {
-    let credentials: Vec<_> =
-        settings.targets.iter().flat_map(|target| target.credentials.iter().cloned()).collect();
+    let credentials = settings.credentials();
     let redactor = Arc::new(Redactor::new(&settings.redaction, &credentials)?);
     logging::start(log.0, log.1, &redactor);
     let gateway = Arc::new(Gateway::open(settings, redactor).await?);
@@ -43,18 +42,16 @@ pub async fn with_gateway<T>(
     outcome
 }
 
-/// Starts the one server that the flags name for `work`, and ends it afterwards.
+/// The settings of a command that speaks to one server itself.
+pub fn settings(ledger: LedgerFlags, target: TargetFlags) -> Outcome<Settings> {
+    Ok(Settings::resolve(Flags { ledger, target, mode: Some(Mode::Transparent), ..Flags::default() })?)
+}
+
+/// Starts the one server of the settings for `work`, and ends it afterwards.
 pub fn with_server<T>(
-    ledger: LedgerFlags,
-    target: TargetFlags,
+    settings: Settings,
     work: impl AsyncFnOnce(&Link, Introduction) -> Outcome<T>,
 ) -> Outcome<T> {
-    let settings = Settings::resolve(Flags {
-        ledger,
-        target,
-        mode: Some(crate::config::Mode::Transparent),
-        ..Flags::default()
-    })?;
     block_on(with_gateway(settings, (LogFormat::Text, LevelFilter::WARN), async |gateway| {
         let (pipeline, interrupted) = (gateway.only_pipeline()?, crate::serve::interrupted()?);
         let scope = Scope::named_or_own(&pipeline.target.name, gateway.settings.scope.as_deref());

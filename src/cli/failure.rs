@@ -55,7 +55,11 @@ impl From<io::Error> for Failure {
 
 impl From<LedgerError> for Failure {
     fn from(error: LedgerError) -> Self {
-        Self::other(error)
+        if matches!(error, LedgerError::Misconfigured(_)) {
+            Self::Usage(error.to_string())
+        } else {
+            Self::other(error)
+        }
     }
 }
 

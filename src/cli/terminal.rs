@@ -113,6 +113,17 @@ pub fn error(message: &str) {
     let _ = write_line(io::stderr().lock(), [Style::Bad.on("error: "), message.into()]);
 }
 
+/// Asks the person a question that defaults to no. With nobody at a terminal, the answer is no.
+pub fn confirm(question: &str) -> io::Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(false);
+    }
+    write!(io::stderr(), "{} [y/N] ", printable(question))?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
 /// Prints aligned columns under a header.
 pub fn table<const N: usize>(header: [&str; N], rows: Vec<[Text; N]>) -> io::Result<()> {
     let mut columns = Columns([0; N]);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::context::{upstream_failure, with_server};
+use super::context::{settings, upstream_failure, with_server};
 use super::failure::{Failure, Outcome};
 use super::terminal::{self, Style};
 use crate::config::{LedgerFlags, TargetFlags, ToolRule};
@@ -39,7 +39,7 @@ struct Row {
 
 impl Tools {
     pub fn run(self, ledger: LedgerFlags) -> Outcome {
-        with_server(ledger, self.target, async |link, introduction| {
+        with_server(settings(ledger, self.target)?, async |link, introduction| {
             let catalogue =
                 link.catalogue(&introduction.era).await.map_err(|error| upstream_failure(link, &error))?;
             if self.suggest {

@@ -18,12 +18,47 @@ impl ConfigError {
 
     /// Gives the line by its number alone, since the line itself may hold a credential.
     pub fn in_toml(path: &Path, text: &str, error: &toml::de::Error) -> Self {
-        let before = error.span().and_then(|span| text.get(..span.start));
-        let line =
-            before.map(|before| format!(", line {}", before.matches('\n').count() + 1)).unwrap_or_default();
-        let cause =
-            unknown_key(error.message()).unwrap_or_else(|| error.message().trim().replace('\n', "; "));
-        Self(format!("{}{line}: {cause}", path.display()))
+        let number =
+            error.span().and_then(|span| text.get(..span.start)).map(|before| before.matches('\n').count());
+        let line = number.and_then(|number| text.lines().nth(number)).unwrap_or_default();
+        let place = number.map(|number| format!(", line {}", number + 1)).unwrap_or_default();
+        let cause = unknown_key(error.message()).unwrap_or_else(|| plain_words(error.message()));
+        let hint = pasted_debris(line).map(|hint| format!(". {hint}")).unwrap_or_default();
+        Self(format!("{}{place}: {cause}{hint}", path.display()))
+    }
+}
+
+/// Rewords the parser's message, and drops the string that it may quote.
+fn plain_words(message: &str) -> String {
+    let message =
+        match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected")) {
+            Some((_, expected)) => format!("found a string, expected{expected}"),
+            None => message.trim().replace('\n', "; "),
+        };
+    let names = [
+        ("u32", "a whole number"),
+        ("u64", "a whole number"),
+        ("usize", "a whole number"),
+        ("f64", "a number"),
+        ("a sequence", "an array"),
+        ("a map", "a table"),
+    ];
+    names.iter().fold(message, |message, (rust, plain)| {
+        message.replace(&format!("expected {rust}"), &format!("expected {plain}"))
+    })
+}
+
+/// Names what copying from a web page or a chat leaves in a line.
+fn pasted_debris(line: &str) -> Option<&'static str> {
+    if line.trim_start().starts_with("```") {
+        Some("The line is a Markdown fence: delete it")
+    } else if line.contains(|c: char| !c.is_ascii() && (c.is_whitespace() || crate::wire::is_unprintable(c)))
+    {
+        Some("The line holds a no-break space or another invisible character: type it again")
+    } else if line.contains(['“', '”', '‘', '’']) {
+        Some("The line holds curly quotes: use straight ones")
+    } else {
+        None
     }
 }
 

@@ -41,6 +41,11 @@ impl ConfigFile {
     pub fn load(path: Option<&Path>) -> Result<Self, ConfigError> {
         let Some(path) = path else { return Ok(Self::default()) };
         let text = read_text(path)?;
+        // A failed write or mount leaves one, and going on would drop its deny rules in silence.
+        if text.trim().is_empty() {
+            return Err(ConfigError::new("the file is empty. Restore it, or leave --config out")
+                .within(path.display()));
+        }
         let file: Self = toml::from_str(&text).map_err(|error| ConfigError::in_toml(path, &text, &error))?;
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         Ok(Self { folder: absolute.parent().map(Path::to_owned).unwrap_or_default(), ..file })
@@ -133,7 +138,7 @@ pub struct Redaction {
     pub personal_data: bool,
     /// Regular expressions, each under the kind that its matches are masked as.
     pub patterns: BTreeMap<String, String>,
-    /// Keys whose values are never masked.
+    /// Keys whose values are not masked, unless they hold a credential that readgate handed to the server.
     pub exempt_keys: Vec<String>,
 }
 

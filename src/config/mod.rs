@@ -40,12 +40,20 @@ pub enum Mode {
     Probe,
 }
 
+/// What a server's definitions are held to.
+pub enum PinMode {
+    FirstSight,
+    File(PathBuf),
+    /// For `readgate pin`, which makes the comparison itself.
+    Unchecked,
+}
+
 pub struct Settings {
     pub mode: Mode,
     pub listen: Option<String>,
     /// The lasting scope that `--scope` names.
     pub scope: Option<String>,
-    pub pins: Option<PathBuf>,
+    pub pins: PinMode,
     /// Never empty.
     pub targets: Vec<Arc<Target>>,
     pub ledger: LedgerSettings,
@@ -55,6 +63,18 @@ pub struct Settings {
     pub auth: auth::Auth,
     /// Whether the operator means to serve beyond loopback with no authentication.
     pub allow_unauthenticated: bool,
+}
+
+impl Settings {
+    /// Every named value that may be a credential: those of the targets, and the ledger's URL.
+    pub fn credentials(&self) -> Vec<(String, String)> {
+        let mut all: Vec<_> =
+            self.targets.iter().flat_map(|target| target.credentials.iter().cloned()).collect();
+        if let LedgerLocation::Postgres(url) = &self.ledger.location {
+            all.push(("ledger".to_owned(), url.clone()));
+        }
+        all
+    }
 }
 
 #[derive(Clone)]

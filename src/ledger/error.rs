@@ -17,6 +17,8 @@ pub enum LedgerError {
         "there is no ledger at {place}. The first `readgate run` makes it; give --ledger for another one"
     )]
     Missing { place: String },
+    #[error("the ledger cannot be opened: {0}")]
+    Misconfigured(String),
     #[error("a record in the ledger cannot be read. Run `readgate log verify` to find it")]
     Unreadable,
     #[error("the ledger is closed, because readgate is shutting down")]
@@ -26,6 +28,6 @@ pub enum LedgerError {
 impl LedgerError {
     /// Whether trying again could only do harm.
     pub fn is_permanent(&self) -> bool {
-        matches!(self, Self::Damaged { .. } | Self::Newer { .. })
+        matches!(self, Self::Damaged { .. } | Self::Newer { .. } | Self::Misconfigured(_))
     }
 }

@@ -1,4 +1,4 @@
-//! Records, observations and budgets, in SQLite or PostgreSQL.
+//! Records, observations, budgets and pins, in SQLite or PostgreSQL.
 //!
 //! A running proxy appends through a [`Ledger`]. The [`Archive`] reads and maintains what was appended.
 
@@ -9,6 +9,7 @@ mod entry;
 mod error;
 pub mod examples;
 mod index;
+mod pins;
 mod recall;
 mod record;
 mod retention;
@@ -26,6 +27,7 @@ pub use chain::Head;
 pub use entry::{Decision, Event, Outcome, Reply};
 pub use error::LedgerError;
 pub use index::Kept;
+pub use pins::{Pin, Pins};
 pub use recall::{Recalled, Search};
 pub use record::{EventRecord, Filter, Record};
 pub use scope::Scope;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Pipeline;
 use super::metrics::Metrics;
-use crate::config::{ConfigError, Settings};
+use super::pins::{PinFile, PinSource};
+use crate::config::{ConfigError, PinMode, Settings};
 use crate::gate::Gate;
 use crate::gate::provenance::Provenance;
 use crate::ledger::{Ledger, LedgerError};
@@ -36,6 +37,11 @@ impl Gateway {
             .iter()
             .map(|target| Upstream::new(target, limits))
             .collect::<Result<Vec<_>, _>>()?;
+        let pins = match &settings.pins {
+            PinMode::FirstSight => PinSource::Ledger,
+            PinMode::File(path) => PinSource::File(Arc::new(PinFile::read(path)?)),
+            PinMode::Unchecked => PinSource::Unchecked,
+        };
         let ledger = Arc::new(Ledger::open(&settings.ledger).await?);
         let pipelines = settings.targets.iter().zip(upstreams).map(|(target, upstream)| {
             Arc::new(Pipeline {
@@ -45,6 +51,7 @@ impl Gateway {
                 redactor: Arc::clone(&redactor),
                 limits,
                 metrics: Metrics::default(),
+                pins: pins.clone(),
                 provenance: Provenance::new(&target.policy),
                 upstream,
             })

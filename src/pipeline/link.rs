@@ -10,7 +10,7 @@ use crate::gate::{Code, Refusal};
 use crate::ledger::{Decision, Kept};
 use crate::observe::Tally;
 use crate::upstream::{Audience, Connection, Screen, Slot, UpstreamError};
-use crate::wire::{Exchange, Json, Message, Object, Request, Response, ToolCall, clip, meta};
+use crate::wire::{Exchange, Json, Message, Object, Request, Response, ToolCall, clip, meta, method};
 
 /// No tool has a longer name, and an unknown one is the agent's to choose.
 const RECORDED_NAME_CHARS: usize = 512;
@@ -98,8 +98,12 @@ impl Link {
     /// Sends any request but a tool call. The reply is not redacted yet.
     pub async fn request(&self, request: Request, exchange: &Exchange) -> Result<Response, UpstreamError> {
         let _slot = self.connection.slot()?;
-        let replied = self.connection.request(request, exchange).await;
+        let is_greeting = [method::INITIALIZE, method::DISCOVER].contains(&request.method.as_str());
+        let mut replied = self.connection.request(request, exchange).await;
         self.note_health(&replied);
+        if is_greeting && let Ok(Response { body: Ok(greeting), .. }) = &mut replied {
+            self.observer.check_instructions(greeting);
+        }
         replied
     }
 
@@ -189,10 +193,10 @@ impl Link {
     }
 
     fn refused(&self, tool: &str, traceparent: Option<String>, refusal: Refusal) -> Called {
-        let (server, code) = (&self.pipeline.target.name, refusal.code.as_str());
+        let (target, code) = (&self.pipeline.target.name, refusal.code.as_str());
         self.pipeline.metrics.count_refused(code);
         tracing::info!(
-            server,
+            target,
             tool,
             code,
             remedy = refusal.remedy,

@@ -8,6 +8,7 @@ mod handshake;
 mod link;
 mod metrics;
 mod observer;
+mod pins;
 mod tasks;
 
 use std::sync::Arc;
@@ -18,8 +19,10 @@ pub use handshake::Introduction;
 pub use link::{Called, Intent, Link};
 pub use metrics::{LATENCY_BUCKETS, Measures};
 pub use observer::Observer;
+pub use pins::{INSTRUCTIONS, PinFile};
 
 use self::metrics::Metrics;
+use self::pins::PinSource;
 use crate::config::{Limits, Target};
 use crate::gate::provenance::Provenance;
 use crate::gate::{Gate, Refusal};
@@ -36,6 +39,7 @@ pub struct Pipeline {
     pub redactor: Arc<Redactor>,
     pub limits: Limits,
     pub metrics: Metrics,
+    pins: PinSource,
     provenance: Provenance,
     upstream: Upstream,
 }

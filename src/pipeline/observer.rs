@@ -125,12 +125,12 @@ impl Observer {
         if traceparent.is_some() || reply.code.is_some() || tracing::enabled!(tracing::Level::DEBUG) {
             let outcome = reply.outcome().as_str();
             tracing::info!(
-                server = target.name,
+                target = target.name,
                 tool = call.name(),
                 outcome,
                 code = reply.code,
                 traceparent,
-                "forwarded"
+                "call ended"
             );
         }
         let observed = observation.map(|observation| {

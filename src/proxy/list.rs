@@ -46,7 +46,7 @@ impl Relay {
         if self.has_reported_hidden_tools.swap(true, Ordering::Relaxed) {
             return;
         }
-        let server = &self.link.pipeline.target.name;
+        let target = &self.link.pipeline.target.name;
         let (mut total, mut hidden) = (0, 0);
         for assessment in catalogue.assessments() {
             total += 1;
@@ -55,12 +55,12 @@ impl Relay {
             if let Some(remedy) = refusal.remedy.as_ref().filter(|_| assessment.is_hidden_executor()) {
                 let tool = assessment.tool().name();
                 tracing::warn!(
-                    server,
+                    target,
                     "{tool} is hidden, because {}. To let its read-only statements through, add: {remedy}",
                     refusal.reason
                 );
             }
         }
-        tracing::info!(server, "{hidden} of {total} tools are hidden. `readgate tools` says why");
+        tracing::info!(target, "{hidden} of {total} tools are hidden. `readgate tools` says why");
     }
 }

@@ -2,7 +2,9 @@
 
 use super::Relay;
 use crate::upstream::UpstreamError;
-use crate::wire::{Exchange, Json, Request, Response, RpcError, method};
+use crate::wire::{Era, ErrorCode, Exchange, Json, Request, Response, RpcError, meta, method};
+
+const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 impl Relay {
     pub(super) async fn task_request(
@@ -11,6 +13,9 @@ impl Relay {
         exchange: &Exchange,
     ) -> Result<Response, UpstreamError> {
         let observer = &self.link.observer;
+        if let Err(error) = check_era(&request) {
+            return Ok(Response::error(request.id, error));
+        }
         if request.method == method::TASKS_LIST {
             let mut response = self.relay(request, exchange).await?;
             if let Ok(page) = &mut response.body {
@@ -39,4 +44,26 @@ impl Relay {
         }
         Ok(response)
     }
+}
+
+/// What the modern era puts before the question whose task it is.
+fn check_era(request: &Request) -> Result<(), RpcError> {
+    let Era::Modern(introduction) = Era::of(&request.params) else { return Ok(()) };
+    if [method::TASKS_RESULT, method::TASKS_LIST].contains(&request.method.as_str()) {
+        return Err(RpcError::new(
+            ErrorCode::METHOD_NOT_FOUND,
+            "Method not found in this revision. Use tasks/get.",
+        ));
+    }
+    let extensions =
+        introduction.object(meta::CLIENT_CAPABILITIES).and_then(|declared| declared.object("extensions"));
+    if extensions.is_some_and(|extensions| extensions.get(TASKS_EXTENSION).is_some()) {
+        return Ok(());
+    }
+    let required = serde_json::json!({"requiredCapabilities": {"extensions": {TASKS_EXTENSION: {}}}});
+    Err(RpcError::new(
+        ErrorCode::MISSING_CAPABILITY,
+        "Declare the tasks extension among the client's capabilities.",
+    )
+    .with_data(required))
 }

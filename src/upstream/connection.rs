@@ -13,7 +13,7 @@ use super::router::{Replied, Router, Ticket};
 use crate::config::Limits;
 use crate::ledger::Admitted;
 use crate::wire::mirror::{self, Mirror};
-use crate::wire::{Era, Exchange, Message, Notification, Object, Request, method};
+use crate::wire::{Era, Exchange, Message, Notification, Object, Request, meta, method};
 
 /// How many times progress may restart the clock on one request.
 const MOST_EXTENSIONS: u32 = 9;
@@ -97,7 +97,7 @@ impl Connection {
         let timed_out = Err(UpstreamError::TimedOut(self.limits.reply_seconds.into()));
         if let Err(error) = tokio::time::timeout(self.limits.reply_time(), sending).await.unwrap_or(timed_out)
         {
-            tracing::debug!(server = self.router.target, "a message was not delivered: {error}");
+            tracing::debug!(target = self.router.target, "a message was not delivered: {error}");
         }
     }
 
@@ -130,15 +130,18 @@ impl Connection {
         if exchange.cancellation.is_cancelled() {
             return Err(UpstreamError::Cancelled);
         }
+        let trace = trace_headers(exchange.headers.as_ref());
+        if let Transport::Child(_) = transport {
+            carry_in_meta(&trace, &mut request.params);
+        }
         let mut ticket = self.router.register(&mut request, exchange.stream.clone())?;
         let number = ticket.number;
         let sending = async {
             match transport {
                 Transport::Child(child) => child.send(request.encode()).await,
                 Transport::Remote(remote) => {
-                    let headers = trace_headers(exchange.headers.as_ref());
                     // Boxed, so that the far larger future of this branch does not weigh on the other.
-                    if let Err(cause) = Box::pin(remote.request(&request, number, mirrors, headers)).await {
+                    if let Err(cause) = Box::pin(remote.request(&request, number, mirrors, trace)).await {
                         self.router.fail(number, cause);
                     }
                 }
@@ -198,4 +201,13 @@ fn trace_headers(given: Option<&HeaderMap>) -> HeaderMap {
     let passed =
         given.into_iter().flatten().filter(|(name, _)| matches!(name.as_str(), "traceparent" | "tracestate"));
     passed.map(|(name, value)| (name.clone(), value.clone())).collect()
+}
+
+/// stdio has no headers, so there the trace context travels in `_meta`, unless that has one of its own.
+fn carry_in_meta(trace: &HeaderMap, params: &mut Object) {
+    let has_own = || params.object("_meta").is_some_and(|given| given.get(meta::TRACEPARENT).is_some());
+    if trace.contains_key(meta::TRACEPARENT) && !has_own() {
+        let texts = trace.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        params.edit("_meta", |given| texts.for_each(|(name, text)| given.set(name, text)));
+    }
 }

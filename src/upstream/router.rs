@@ -200,7 +200,7 @@ impl Router {
             on_stream_of.filter(|_| response.body.is_err()).or_else(|| response.id.as_ref()?.number());
         let number = number.filter(|number| on_stream_of.is_none_or(|own| own == *number));
         let Some(open) = number.and_then(|number| self.open().remove(&number)) else {
-            return tracing::debug!(server = self.target, "dropped a reply that answers no open request");
+            return tracing::debug!(target = self.target, "dropped a reply that answers no open request");
         };
         if let Ok(result) = &mut response.body
             && subscription_of(result).is_some()

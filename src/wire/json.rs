@@ -29,7 +29,7 @@ impl Json {
         }
         // In valid JSON a raw line break is only ever spacing, but a peer may end a message at it.
         let has_breaks = memchr::memchr2(b'\r', b'\n', text.as_bytes()).is_some();
-        let whole = Self::from_valid(if has_breaks { text.replace(['\r', '\n'], " ") } else { text });
+        let whole = Self::from_valid(if has_breaks { on_one_line(text) } else { text });
         Ok(whole.part(whole.as_str().trim_ascii()))
     }
 
@@ -114,6 +114,13 @@ impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let raw: &RawValue = serde_json::from_str(self.as_str()).map_err(serde::ser::Error::custom)?;
         raw.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(Box::<RawValue>::deserialize(deserializer)?.get().to_owned())
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -208,6 +215,13 @@ impl Object {
             out.push_str(value.as_str());
         }
     }
+}
+
+/// In place, since the text may be large.
+fn on_one_line(text: String) -> String {
+    let mut bytes = text.into_bytes();
+    bytes.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')).for_each(|byte| *byte = b' ');
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 /// The step of a JSON pointer that leads to `key`, with its slash.

@@ -10,7 +10,7 @@ use super::expand::Expander;
 use super::file::{ConfigFile, TargetEntry};
 use super::{
     Budget, ClientRequest, ConfigError, Flags, LedgerFlags, LedgerLocation, LedgerSettings, Mode, Pattern,
-    Policy, Server, Settings, Target, TargetFlags, ToolRule, Window, state_folder,
+    PinMode, Policy, Server, Settings, Target, TargetFlags, ToolRule, Window, state_folder,
 };
 
 const PROBE_BUDGET: u32 = 100;
@@ -23,6 +23,7 @@ impl Settings {
         let listen = or_expanded(flags.listen, file.listen.as_deref(), |text| own.text(text))?;
         let scope = or_expanded(flags.target.scope.clone(), file.scope.as_deref(), |text| own.text(text))?;
         let pins = or_expanded(flags.target.pins.clone(), file.pins.as_deref(), |path| own.path(path))?;
+        let pins = pins.map_or(PinMode::FirstSight, PinMode::File);
         let ledger = resolve_ledger(&flags.ledger, &file, &mut own)?;
         // Callers' tokens need not be set where nothing listens.
         let auth = if listen.is_some() { file.auth.expanded(&mut own)? } else { Auth::default() };

@@ -3,11 +3,13 @@
 //! Statements number their parameters `$1`, `$2` and so on, in the order of first use. Write transactions run one at a time across all
 //! processes, which is what makes budgets exact and sequence numbers gapless.
 
+mod postgres;
 mod row;
 mod sqlite;
 
 pub use row::{Param, Row};
 
+use self::postgres::Postgres;
 use self::sqlite::Sqlite;
 use super::LedgerError;
 use crate::config::{LedgerLocation, LedgerSettings};
@@ -25,6 +27,7 @@ pub enum IfMissing {
 /// One connection. After an error it is dropped, which rolls back whatever was open.
 pub enum Store {
     Sqlite(Sqlite),
+    Postgres(Postgres),
 }
 
 impl Store {
@@ -33,10 +36,9 @@ impl Store {
             LedgerLocation::Sqlite(path) => {
                 Sqlite::open(path, settings.options.fsync, if_missing).await.map(Self::Sqlite)
             }
-            LedgerLocation::Postgres(_) => Err(LedgerError::Unavailable {
-                place: "in PostgreSQL".to_owned(),
-                cause: "this build has only SQLite".to_owned(),
-            }),
+            LedgerLocation::Postgres(url) => {
+                Box::pin(Postgres::open(url, if_missing)).await.map(Self::Postgres)
+            }
         }
     }
 
@@ -44,6 +46,7 @@ impl Store {
     pub fn if_current(mut self) -> Option<Self> {
         let is_current = match &mut self {
             Self::Sqlite(store) => store.is_current(),
+            Self::Postgres(store) => store.is_current(),
         };
         is_current.then_some(self)
     }
@@ -52,6 +55,7 @@ impl Store {
     pub async fn begin_write(&mut self) -> Result<(), LedgerError> {
         match self {
             Self::Sqlite(store) => store.execute("BEGIN IMMEDIATE", &[]).await.map(drop),
+            Self::Postgres(store) => store.run(postgres::BEGIN_WRITE).await,
         }
     }
 
@@ -59,6 +63,7 @@ impl Store {
     pub async fn begin_read(&mut self) -> Result<(), LedgerError> {
         match self {
             Self::Sqlite(store) => store.execute("BEGIN", &[]).await.map(drop),
+            Self::Postgres(store) => store.run(postgres::BEGIN_READ).await,
         }
     }
 
@@ -70,6 +75,7 @@ impl Store {
     pub async fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64, LedgerError> {
         match self {
             Self::Sqlite(store) => store.execute(sql, params).await,
+            Self::Postgres(store) => store.execute(sql, params).await,
         }
     }
 
@@ -82,6 +88,7 @@ impl Store {
     ) -> Result<(), LedgerError> {
         match self {
             Self::Sqlite(store) => store.each(sql, params, visit).await,
+            Self::Postgres(store) => store.each(sql, params, visit).await,
         }
     }
 
@@ -106,6 +113,7 @@ impl Store {
     pub async fn used_bytes(&mut self) -> Result<i64, LedgerError> {
         match self {
             Self::Sqlite(_) => self.number(sqlite::USED_BYTES, &[]).await,
+            Self::Postgres(_) => self.number(postgres::USED_BYTES, &[]).await,
         }
     }
 
@@ -113,6 +121,7 @@ impl Store {
     pub fn terms_contain(&self) -> &'static str {
         match self {
             Self::Sqlite(_) => "instr(terms, $1) > 0",
+            Self::Postgres(_) => "position($1::bytea IN terms) > 0",
         }
     }
 }

@@ -57,3 +57,14 @@ CREATE TABLE budgets (
     updated BIGINT NOT NULL,
     PRIMARY KEY (target, scope, period)
 );
+
+CREATE TABLE pins (
+    -- The target's given name, else its command or URL.
+    target      TEXT NOT NULL,
+    subject     TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    definition  TEXT NOT NULL,
+    is_new      BIGINT NOT NULL,
+    changed_to  TEXT,
+    PRIMARY KEY (target, subject)
+);

@@ -50,7 +50,7 @@ impl Link {
         exchange: &Exchange,
     ) -> Result<Arc<Catalogue>, UpstreamError> {
         let may_be_new = |fetched: &Fetched| {
-            fetched.catalogue.tool(call.name()).is_none() && fetched.at.elapsed() > SHORTEST_LIFE
+            fetched.catalogue.may_be_outdated_for(call.name()) && fetched.at.elapsed() > SHORTEST_LIFE
         };
         tokio::select! {
             biased;
@@ -144,13 +144,10 @@ impl Link {
             }
             restarts += 1;
         };
-        let catalogue = Catalogue::new(
-            &self.pipeline,
-            &listing.tools,
-            era,
-            previous.as_ref().map(|previous| &*previous.catalogue),
-        );
+        let previous = previous.as_ref().map(|previous| &*previous.catalogue);
+        let catalogue = Catalogue::new(&self.observer, &listing.tools, era, previous).await;
         let life = listing.life.unwrap_or(LONGEST_LIFE).clamp(SHORTEST_LIFE, LONGEST_LIFE);
+        let life = if catalogue.unchecked.is_some() { Duration::ZERO } else { life };
         let fetched =
             cached.insert(Fetched { catalogue: Arc::new(catalogue), version, at: Instant::now(), life });
         Ok(Arc::clone(&fetched.catalogue))

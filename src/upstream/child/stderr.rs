@@ -88,9 +88,9 @@ impl ServerLog {
         }
         state.lines_this_second = state.lines_this_second.saturating_add(1);
         match state.lines_this_second.cmp(&LINES_A_SECOND) {
-            std::cmp::Ordering::Less => tracing::info!(server = self.target, "{stream}: {text}"),
+            std::cmp::Ordering::Less => tracing::info!(target = self.target, "{stream}: {text}"),
             std::cmp::Ordering::Equal => {
-                tracing::warn!(server = self.target, "the server prints too fast; lines are left out")
+                tracing::warn!(target = self.target, "the server prints too fast; lines are left out")
             }
             std::cmp::Ordering::Greater => {}
         }

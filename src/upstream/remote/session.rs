@@ -124,7 +124,7 @@ impl Remote {
             .and_then(|s| s.greeting.clone());
         let Some((mut greeting, _)) = greeting else { return Ok(()) };
         tracing::info!(
-            server = self.router.target,
+            target = self.router.target,
             "the server has forgotten the session; setting up a new one"
         );
         let mut ticket = self.router.register(&mut greeting, None)?;

@@ -1,0 +1,26 @@
+//! What of a definition is pinned, in a form that ignores the order of keys.
+
+use ring::digest::{SHA256, digest};
+use serde_json::Value;
+
+use super::Tool;
+use crate::wire::hex;
+
+const PINNED_KEYS: [&str; 6] = ["annotations", "description", "inputSchema", "name", "outputSchema", "title"];
+
+impl Tool {
+    /// The name, the descriptions, the schemas and the hints, with every object's keys sorted.
+    pub fn pinned_part(&self) -> Value {
+        let members = PINNED_KEYS.iter().filter_map(|key| {
+            Some((*key, self.definition().get(key).filter(|value| !value.is_null())?.clone()))
+        });
+        let mut part: Value = members.collect();
+        part.sort_all_objects();
+        part
+    }
+}
+
+/// Fingerprints are stored, so this is part of the pins' format.
+pub fn fingerprint(pinned: &Value) -> String {
+    format!("sha256:{}", hex(digest(&SHA256, pinned.to_string().as_bytes()).as_ref()))
+}

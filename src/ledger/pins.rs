@@ -1,0 +1,78 @@
+//! The definitions that a target showed at first sight, or that a person has accepted since.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{Row, Store};
+use super::{Archive, LedgerError};
+use crate::wire::Json;
+
+/// By subject: `instructions`, or `tools/NAME`.
+pub type Pins = BTreeMap<String, Pin>;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pin {
+    /// Of the definition as it was before redaction.
+    pub fingerprint: String,
+    pub definition: Json,
+    /// Whether the tool came after the first sight, and no person has accepted it yet.
+    #[serde(skip)]
+    pub is_new: bool,
+    /// The latest other definition that was let stand.
+    #[serde(skip)]
+    pub changed_to: Option<Json>,
+}
+
+impl Archive {
+    pub async fn pins(&self, target: &str) -> Result<Pins, LedgerError> {
+        let sql = "SELECT subject, fingerprint, definition, is_new, changed_to FROM pins WHERE target = $1";
+        let read = |row: &mut Row| {
+            let (subject, fingerprint, definition) = (row.take()?, row.take()?, row.take()?);
+            Ok((
+                subject,
+                Pin { fingerprint, definition, is_new: row.take::<i64>()? != 0, changed_to: row.take()? },
+            ))
+        };
+        Ok(self.select(sql, &[target.into()], read).await?.into_iter().collect())
+    }
+
+    /// Adds the pins whose subjects have none. Of a pin that exists, only `changed_to` can be set.
+    pub async fn add_pins(&self, target: &str, pins: &Pins) -> Result<(), LedgerError> {
+        self.write_pins(target, pins, false).await
+    }
+
+    /// Makes these the target's only pins.
+    pub async fn replace_pins(&self, target: &str, pins: &Pins) -> Result<(), LedgerError> {
+        self.write_pins(target, pins, true).await
+    }
+
+    async fn write_pins(&self, target: &str, pins: &Pins, replace: bool) -> Result<(), LedgerError> {
+        let mut store = self.borrow().await?;
+        store.begin_write().await?;
+        if replace {
+            store.execute("DELETE FROM pins WHERE target = $1", &[target.into()]).await?;
+        }
+        for (subject, pin) in pins {
+            insert(&mut store, target, subject, pin).await?;
+        }
+        store.commit().await?;
+        store.give_back(())
+    }
+}
+
+async fn insert(store: &mut Store, target: &str, subject: &str, pin: &Pin) -> Result<(), LedgerError> {
+    let sql = "INSERT INTO pins VALUES ($1, $2, $3, $4, $5, $6)
+               ON CONFLICT (target, subject) DO UPDATE SET changed_to = coalesce($6, pins.changed_to)";
+    let (definition, changed_to) = (pin.definition.as_str(), pin.changed_to.as_ref().map(Json::as_str));
+    let params = [
+        target.into(),
+        subject.into(),
+        (&pin.fingerprint).into(),
+        definition.into(),
+        i64::from(pin.is_new).into(),
+        changed_to.into(),
+    ];
+    store.execute(sql, &params).await.map(drop)
+}

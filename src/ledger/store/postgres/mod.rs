@@ -1,0 +1,186 @@
+//! The ledger in PostgreSQL, in a schema of its own named `readgate`.
+
+mod address;
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::time::Duration;
+
+use bytes::BytesMut;
+use futures_util::TryStreamExt;
+use tokio_postgres::config::SslMode;
+use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
+use tokio_postgres::{Client, Statement};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use self::address::Address;
+use super::row::Cell;
+use super::{FORMAT_VERSION, IfMissing, Param, Row, SCHEMA};
+use crate::config::{Trust, tls_client};
+use crate::ledger::LedgerError;
+
+/// The lock makes writers take turns, as in SQLite. Its key is "readgate" in ASCII.
+pub const BEGIN_WRITE: &str =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(8243101776830624869)";
+pub const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+/// A table's own size would not do: it does not shrink when rows are deleted.
+pub const USED_BYTES: &str = "SELECT CAST(
+    (SELECT coalesce(sum(200 + octet_length(detail)), 0) FROM entries) +
+    (SELECT coalesce(sum(octet_length(terms) + octet_length(data)), 0) FROM outcomes) AS BIGINT)";
+
+/// The timeouts keep a replica that has frozen from holding up the others.
+const SESSION_SETTINGS: &str =
+    "SET search_path = readgate; SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '8s';
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+const ANSWER_TIME: Duration = Duration::from_secs(15);
+
+pub struct Postgres {
+    client: Client,
+    prepared: HashMap<String, Statement>,
+    place: String,
+}
+
+impl Postgres {
+    pub async fn open(url: &str, if_missing: IfMissing) -> Result<Self, LedgerError> {
+        let Address { config, ca_file, place } = Address::parse(url).map_err(LedgerError::Misconfigured)?;
+        let trust = if config.get_ssl_mode() == SslMode::Disable { Trust::FileOnly } else { Trust::System };
+        let tls = tls_client(trust, ca_file.as_deref())
+            .map_err(|error| LedgerError::Misconfigured(error.to_string()))?;
+        let (client, connection) = within_time(&place, config.connect(MakeRustlsConnect::new(tls))).await?;
+        tokio::spawn(connection);
+        let mut store = Self { client, prepared: HashMap::new(), place };
+        store.run(SESSION_SETTINGS).await?;
+        if store.is_new().await? {
+            if if_missing == IfMissing::Fail {
+                return Err(LedgerError::Missing { place: store.place });
+            }
+            store.create().await?;
+        }
+        Ok(store)
+    }
+
+    /// Replicas that start together take turns here, and all but the first find the work done.
+    async fn create(&mut self) -> Result<(), LedgerError> {
+        self.run(BEGIN_WRITE).await?;
+        if self.is_new().await? {
+            // Even with IF NOT EXISTS, creating a schema takes a right that its owner may lack.
+            if self.number("SELECT count(*) FROM pg_namespace WHERE nspname = 'readgate'").await? == 0 {
+                self.run("CREATE SCHEMA readgate").await?;
+            }
+            self.run(&format!("{SCHEMA} CREATE TABLE format (version BIGINT NOT NULL); INSERT INTO format VALUES ({FORMAT_VERSION});")).await?;
+        }
+        self.run("COMMIT").await
+    }
+
+    /// Whether there is no ledger yet. Anything but that and a ledger of this format is an error.
+    async fn is_new(&mut self) -> Result<bool, LedgerError> {
+        let tables = "SELECT count(*) FROM pg_tables WHERE schemaname = 'readgate'";
+        if self.number(tables).await? == 0 {
+            return Ok(true);
+        }
+        let has_version = self.number(&format!("{tables} AND tablename = 'format'")).await? > 0;
+        let found = if has_version {
+            self.number("SELECT coalesce(max(version), 0) FROM readgate.format").await?
+        } else {
+            0
+        };
+        let place = self.place.clone();
+        match found {
+            FORMAT_VERSION => Ok(false),
+            _ if found > FORMAT_VERSION => Err(LedgerError::Newer { place, found, known: FORMAT_VERSION }),
+            _ => Err(LedgerError::Damaged {
+                place,
+                cause: "its schema `readgate` holds other tables".to_owned(),
+            }),
+        }
+    }
+
+    async fn number(&self, sql: &str) -> Result<i64, LedgerError> {
+        within_time(&self.place, async { self.client.query_one(sql, &[]).await?.try_get(0) }).await
+    }
+
+    pub fn is_current(&self) -> bool {
+        !self.client.is_closed()
+    }
+
+    /// Runs statements that take no parameters, in one round trip.
+    pub async fn run(&mut self, sql: &str) -> Result<(), LedgerError> {
+        within_time(&self.place, self.client.batch_execute(sql)).await
+    }
+
+    pub async fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64, LedgerError> {
+        let statement = self.prepare(sql).await?;
+        within_time(&self.place, self.client.execute_raw(&statement, params)).await
+    }
+
+    pub async fn each(
+        &mut self,
+        sql: &str,
+        params: &[Param<'_>],
+        mut visit: impl FnMut(Row) -> Result<(), LedgerError> + Send,
+    ) -> Result<(), LedgerError> {
+        let statement = self.prepare(sql).await?;
+        let mut rows =
+            std::pin::pin!(within_time(&self.place, self.client.query_raw(&statement, params)).await?);
+        while let Some(row) = within_time(&self.place, rows.try_next()).await? {
+            let cells = (0..row.len()).map(|column| cell(&row, column)).collect::<Option<_>>();
+            visit(Row::new(cells.ok_or(LedgerError::Unreadable)?))?;
+        }
+        Ok(())
+    }
+
+    async fn prepare(&mut self, sql: &str) -> Result<Statement, LedgerError> {
+        if let Some(statement) = self.prepared.get(sql) {
+            return Ok(statement.clone());
+        }
+        let statement = within_time(&self.place, self.client.prepare(sql)).await?;
+        self.prepared.insert(sql.to_owned(), statement.clone());
+        Ok(statement)
+    }
+}
+
+async fn within_time<T>(
+    place: &str,
+    work: impl Future<Output = Result<T, tokio_postgres::Error>>,
+) -> Result<T, LedgerError> {
+    let cause = match tokio::time::timeout(ANSWER_TIME, work).await {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => {
+            error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+        }
+        Err(_) => format!("it did not answer within {} seconds", ANSWER_TIME.as_secs()),
+    };
+    let hint = if cause.contains("TLS") {
+        ". Give its CA with sslrootcert=FILE, or turn TLS off with sslmode=disable"
+    } else {
+        ""
+    };
+    Err(LedgerError::Unavailable { place: place.to_owned(), cause: cause + hint })
+}
+
+fn cell(row: &tokio_postgres::Row, column: usize) -> Option<Cell> {
+    let value = match *row.columns().get(column)?.type_() {
+        Type::INT8 => row.try_get::<_, Option<i64>>(column).ok()?.map(Cell::Integer),
+        Type::BYTEA => row.try_get::<_, Option<Vec<u8>>>(column).ok()?.map(Cell::Bytes),
+        _ => row.try_get::<_, Option<String>>(column).ok()?.map(Cell::Text),
+    };
+    Some(value.unwrap_or(Cell::Null))
+}
+
+impl ToSql for Param<'_> {
+    fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> Result<IsNull, Box<dyn Error + Sync + Send>> {
+        match self {
+            Self::Null => Ok(IsNull::Yes),
+            Self::Integer(number) => number.to_sql_checked(kind, out),
+            Self::Text(text) => text.to_sql_checked(kind, out),
+            Self::Bytes(bytes) => bytes.to_sql_checked(kind, out),
+        }
+    }
+
+    /// Each variant checks its own type.
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    to_sql_checked!();
+}
