@@ -1,11 +1,33 @@
-use super::failure::{Failure, Outcome};
-use crate::config::LedgerFlags;
+//! `readgate completions`
 
+use std::io::Write;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::failure::Outcome;
+
+/// Print the completion script for a shell
 #[derive(clap::Args)]
-pub struct Completions {}
+#[command(after_help = "\
+Examples:
+  readgate completions bash > ~/.local/share/bash-completion/completions/readgate
+  readgate completions fish > ~/.config/fish/completions/readgate.fish")]
+pub struct Completions {
+    shell: Shell,
+}
 
 impl Completions {
-    pub fn run(self, _: LedgerFlags) -> Outcome {
-        Err(Failure::other("this command is not built yet"))
+    pub fn run(self) -> Outcome {
+        // The generator would offer the hidden subcommands too, and panic on a closed pipe.
+        let whole = super::Cli::command();
+        let visible = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+        let mut command = clap::Command::new("readgate")
+            .version(env!("CARGO_PKG_VERSION"))
+            .args(whole.get_arguments())
+            .subcommands(visible);
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut command, "readgate", &mut script);
+        Ok(std::io::stdout().write_all(&script)?)
     }
 }

@@ -31,7 +31,18 @@ use crate::config::LedgerFlags;
 
 /// Lets an agent read everything through an MCP server, and change nothing.
 #[derive(Parser)]
-#[command(name = "readgate", version)]
+#[command(
+    name = "readgate",
+    version,
+    after_help = "\
+Examples:
+  readgate demo                 see it refuse writes, with nothing else installed
+  readgate wrap                 put it before the servers in your agents' configs
+  readgate run -- COMMAND       stand before one server
+  readgate log                  see what the agent did
+
+Exit status: 0 success, 1 a refusal or a failed check, 2 a usage or config error, 3 any other failure."
+)]
 struct Cli {
     #[command(flatten)]
     ledger: LedgerFlags,
@@ -41,26 +52,26 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Demo),
+    Wrap(wrap::Wrap),
+    Unwrap(wrap::Unwrap),
     Run(run::Run),
     Tools(tools::Tools),
     Call(call::Call),
     Log(log::Log),
+    Report(report::Report),
     Budget(budget::Budget),
+    Pin(pin::Pin),
+    Example(example::Example),
+    Login(login::Login),
+    Health(health::Health),
     Schema(schema::Schema),
     Completions(completions::Completions),
-    Health(health::Health),
-    Report(report::Report),
-    Pin(pin::Pin),
-    Login(login::Login),
-    Example(example::Example),
+    #[command(hide = true)]
+    SampleServer(demo::SampleServer),
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
     Supervise(supervise::Supervise),
-    Demo(demo::Demo),
-    #[command(hide = true)]
-    SampleServer(demo::SampleServer),
-    Wrap(wrap::Wrap),
-    Unwrap(wrap::Unwrap),
 }
 
 pub fn main() -> ExitCode {
@@ -81,8 +92,8 @@ fn dispatch(Cli { ledger, command }: Cli) -> Outcome {
         Command::Pin(pin) => pin.run(ledger),
         Command::Report(report) => report.run(ledger),
         Command::Health(health) => health.run(ledger),
-        Command::Completions(completions) => completions.run(ledger),
-        Command::Schema(schema) => schema.run(ledger),
+        Command::Completions(completions) => completions.run(),
+        Command::Schema(schema) => schema.run(),
         Command::Log(log) => log.run(&ledger),
         Command::Budget(budget) => budget.run(&ledger),
         #[cfg(target_os = "linux")]

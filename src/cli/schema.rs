@@ -1,11 +1,19 @@
-use super::failure::{Failure, Outcome};
-use crate::config::LedgerFlags;
+//! `readgate schema`
 
+use super::failure::Outcome;
+use super::terminal;
+use crate::wire::Json;
+
+/// Print the JSON Schema of the config file, for an editor to check and complete it
 #[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  readgate schema > readgate.schema.json
+  Then start the config with the line: #:schema ./readgate.schema.json")]
 pub struct Schema {}
 
 impl Schema {
-    pub fn run(self, _: LedgerFlags) -> Outcome {
-        Err(Failure::other("this command is not built yet"))
+    pub fn run(self) -> Outcome {
+        Ok(terminal::data(&Json::of(&crate::config::json_schema()))?)
     }
 }

@@ -1,14 +1,12 @@
 //! `readgate tools`
 
-use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::context::{settings, upstream_failure, with_server};
 use super::failure::{Failure, Outcome};
 use super::terminal::{self, Style};
 use crate::config::{LedgerFlags, TargetFlags, ToolRule};
-use crate::gate::{Assessment, Code, Verdict};
-use crate::pipeline::{Catalogue, Pipeline};
+use crate::pipeline::{Catalogue, Pipeline, ToolVerdict};
 
 /// Show each tool's verdict and why. Calls no tool
 #[derive(clap::Args)]
@@ -27,16 +25,6 @@ pub struct Tools {
     target: TargetFlags,
 }
 
-#[derive(Serialize)]
-struct Row {
-    name: String,
-    /// `allowed`, `conditional` or `refused`.
-    verdict: &'static str,
-    code: Option<Code>,
-    reason: String,
-    remedy: Option<String>,
-}
-
 impl Tools {
     pub fn run(self, ledger: LedgerFlags) -> Outcome {
         with_server(settings(ledger, self.target)?, async |link, introduction| {
@@ -45,34 +33,13 @@ impl Tools {
             if self.suggest {
                 return suggest(&link.pipeline, &catalogue);
             }
-            let rows: Vec<Row> =
-                catalogue.assessments().map(|assessment| Row::of(assessment, &link.pipeline)).collect();
+            let rows = link.verdicts(&catalogue);
             if self.json { Ok(rows.iter().try_for_each(terminal::json)?) } else { print_table(&rows) }
         })
     }
 }
 
-impl Row {
-    fn of(assessment: &Assessment, pipeline: &Pipeline) -> Self {
-        let (verdict, code, reason, remedy) = match assessment.verdict() {
-            Verdict::Allowed(evidence) => ("allowed", None, evidence, None),
-            Verdict::Conditional(condition) => ("conditional", None, condition, None),
-            Verdict::Refused(refusal) => {
-                ("refused", Some(refusal.code), &refusal.reason, refusal.remedy.as_deref())
-            }
-        };
-        let redact = |text: &str| pipeline.redactor.text(text).into_owned();
-        Self {
-            name: redact(assessment.tool().name()),
-            verdict,
-            code,
-            reason: redact(reason),
-            remedy: remedy.map(redact),
-        }
-    }
-}
-
-fn print_table(rows: &[Row]) -> Outcome {
+fn print_table(rows: &[ToolVerdict]) -> Outcome {
     let cells = rows.iter().map(|row| {
         let (verdict, why) = match row.code {
             Some(code) => (Style::Bad.on(row.verdict), format!("{code}: {}", row.reason)),

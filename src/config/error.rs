@@ -52,8 +52,9 @@ fn plain_words(message: &str) -> String {
 fn pasted_debris(line: &str) -> Option<&'static str> {
     if line.trim_start().starts_with("```") {
         Some("The line is a Markdown fence: delete it")
-    } else if line.contains(|c: char| !c.is_ascii() && (c.is_whitespace() || crate::wire::is_unprintable(c)))
-    {
+    } else if line.contains(|c: char| {
+        !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
+    }) {
         Some("The line holds a no-break space or another invisible character: type it again")
     } else if line.contains(['“', '”', '‘', '’']) {
         Some("The line holds curly quotes: use straight ones")

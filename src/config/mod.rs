@@ -110,3 +110,8 @@ pub fn create_private_folder(folder: &std::path::Path) -> std::io::Result<()> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
 }
+
+/// The JSON Schema of the config file, in the draft that TOML editors read.
+pub fn json_schema() -> schemars::Schema {
+    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<file::ConfigFile>()
+}

@@ -54,6 +54,7 @@ impl Gateway {
                 pins: pins.clone(),
                 provenance: Provenance::new(&target.policy),
                 upstream,
+                recorded_verdicts: 0.into(),
             })
         });
         Ok(Self { pipelines: pipelines.collect(), settings, ledger, redactor })

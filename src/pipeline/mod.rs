@@ -10,8 +10,10 @@ mod metrics;
 mod observer;
 mod pins;
 mod tasks;
+mod verdicts;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 pub use catalogue::Catalogue;
 pub use gateway::{Gateway, StartError};
@@ -20,6 +22,7 @@ pub use link::{Called, Intent, Link};
 pub use metrics::{LATENCY_BUCKETS, Measures};
 pub use observer::Observer;
 pub use pins::{INSTRUCTIONS, PinFile};
+pub use verdicts::ToolVerdict;
 
 use self::metrics::Metrics;
 use self::pins::PinSource;
@@ -42,6 +45,8 @@ pub struct Pipeline {
     pins: PinSource,
     provenance: Provenance,
     upstream: Upstream,
+    /// A hash of the verdicts that were last recorded.
+    recorded_verdicts: AtomicU64,
 }
 
 impl Pipeline {

@@ -1,7 +1,5 @@
 //! `tools/list`, less the tools that no arguments could get through.
 
-use std::sync::atomic::Ordering;
-
 use super::Relay;
 use crate::gate::Verdict;
 use crate::pipeline::Catalogue;
@@ -43,7 +41,7 @@ impl Relay {
     }
 
     fn report_hidden_tools(&self, catalogue: &Catalogue) {
-        if self.has_reported_hidden_tools.swap(true, Ordering::Relaxed) {
+        if !self.link.record_verdicts(catalogue) {
             return;
         }
         let target = &self.link.pipeline.target.name;

@@ -6,7 +6,6 @@ mod screen;
 mod tasks;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use self::screen::ServerScreen;
 use crate::ledger::Scope;
@@ -24,7 +23,6 @@ const READ_PARAMS: [&str; 7] = ["_meta", "capabilities", "cursor", "name", "requ
 pub struct Relay {
     pub link: Link,
     screen: Arc<ServerScreen>,
-    has_reported_hidden_tools: AtomicBool,
 }
 
 impl Relay {
@@ -32,7 +30,7 @@ impl Relay {
         let observer = Observer::new(Arc::clone(pipeline), scope);
         let screen = Arc::new(ServerScreen::new(Arc::clone(&observer)));
         let link = Link::open(observer, audience, Arc::<ServerScreen>::clone(&screen));
-        Self { link, screen, has_reported_hidden_tools: AtomicBool::new(false) }
+        Self { link, screen }
     }
 
     /// The answer to one of the agent's requests, or `None` if the request was cancelled.

@@ -39,7 +39,7 @@ pub struct List {
     /// Up to this time
     #[arg(long, value_name = "TIME", value_parser = super::moment)]
     until: Option<i64>,
-    /// Show the other events in place of the calls: the servers' requests and changed definitions
+    /// Show the other events in place of the calls: the servers' requests, their tools, and changes of pins
     #[arg(long, conflicts_with_all = ["tool", "outcome", "code"])]
     events: bool,
 }
