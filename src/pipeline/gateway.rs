@@ -35,7 +35,7 @@ impl Gateway {
         let upstreams = settings
             .targets
             .iter()
-            .map(|target| Upstream::new(target, limits))
+            .map(|target| Upstream::new(target, limits, &redactor))
             .collect::<Result<Vec<_>, _>>()?;
         let pins = match &settings.pins {
             PinMode::FirstSight => PinSource::Ledger,

@@ -3,6 +3,7 @@
 mod child;
 mod connection;
 mod error;
+mod oauth;
 mod remote;
 mod router;
 
@@ -12,13 +13,15 @@ use std::sync::Arc;
 pub use child::supervisor::supervise;
 pub use connection::{Connection, Slot};
 pub use error::UpstreamError;
+pub use oauth::{Account, LoggedOut, OAuthError};
 pub use router::{Audience, Screen, Screened};
 
 use self::child::Child;
 use self::connection::Transport;
 use self::remote::{Endpoint, Remote};
 use self::router::Router;
-use crate::config::{ConfigError, Limits, LocalServer, Server};
+use crate::config::{ConfigError, Limits, LocalServer, Server, Target};
+use crate::observe::Redactor;
 use crate::wire::Bounds;
 
 /// Opens connections to one target's server.
@@ -36,10 +39,10 @@ enum Reach {
 }
 
 impl Upstream {
-    pub fn new(target: &crate::config::Target, limits: Limits) -> Result<Self, ConfigError> {
+    pub fn new(target: &Target, limits: Limits, redactor: &Arc<Redactor>) -> Result<Self, ConfigError> {
         let reach = match &target.server {
             Server::Local(server) => Reach::Local(server.clone()),
-            Server::Remote(server) => Reach::Remote(Arc::new(Endpoint::new(server)?)),
+            Server::Remote(server) => Reach::Remote(Arc::new(Endpoint::new(target, server, redactor)?)),
             Server::Unconnected(cause) => Reach::Unconnected(UpstreamError::RequiresConnection {
                 cause: cause.clone(),
                 connect_url: target.connect_url.clone(),

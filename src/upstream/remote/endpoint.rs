@@ -1,27 +1,41 @@
 //! A remote server's URL, with the credentials that go to it and nowhere else.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
-use http::header::{LOCATION, USER_AGENT};
+use http::header::{AUTHORIZATION, LOCATION, USER_AGENT};
 use http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use url::Url;
 
-use super::client::HttpClient;
-use crate::config::{ConfigError, RemoteServer, Trust};
+use super::client::{HttpClient, Zone};
+use crate::config::{ConfigError, RemoteServer, Target, Trust};
+use crate::observe::Redactor;
 use crate::upstream::UpstreamError;
+use crate::upstream::oauth::{Authorizer, Challenge, OAuthError, Rejection};
 
 const MOST_REDIRECTS: usize = 3;
+/// Enough for another process's token, then a new one, then one with more scopes.
+const MOST_RECOVERIES: usize = 3;
 
 pub struct Endpoint {
     client: HttpClient,
     url: Url,
     uri: Uri,
     headers: HeaderMap,
+    /// There is none where the operator gave an `Authorization` header.
+    pub authorizer: Option<Arc<Authorizer>>,
+    /// Where the operator says that a person gets a credential.
+    connect_url: Option<String>,
 }
 
 impl Endpoint {
-    pub fn new(server: &RemoteServer) -> Result<Self, ConfigError> {
+    pub fn new(
+        target: &Target,
+        server: &RemoteServer,
+        redactor: &Arc<Redactor>,
+    ) -> Result<Self, ConfigError> {
         let trust = if server.url.scheme() == "https" { Trust::System } else { Trust::FileOnly };
         let mut headers = server.headers.clone();
         headers
@@ -29,20 +43,61 @@ impl Endpoint {
             .or_insert(HeaderValue::from_static(concat!("readgate/", env!("CARGO_PKG_VERSION"))));
         let uri =
             server.url.as_str().parse().map_err(|_| ConfigError::new("the server's URL is not valid"))?;
+        let authorizer =
+            (!headers.contains_key(AUTHORIZATION)).then(|| Authorizer::new(&target.name, server, redactor));
         Ok(Self {
             client: HttpClient::new(trust, server.ca_file.as_deref())?,
             url: server.url.clone(),
             uri,
             headers,
+            authorizer: authorizer.transpose()?,
+            connect_url: target.connect_url.clone(),
         })
     }
 
-    /// Follows a redirect only within the server's origin, as from `/mcp` to `/mcp/`.
+    /// A request that is turned away for its token has not run, so it is sent again with a better one.
     pub async fn send(
         &self,
         method: Method,
         headers: &HeaderMap,
         body: Bytes,
+    ) -> Result<http::Response<Incoming>, UpstreamError> {
+        let mut bearer = self.authorizer.as_ref().and_then(|authorizer| authorizer.bearer());
+        let mut may_renew = true;
+        for recoveries in 0..=MOST_RECOVERIES {
+            let response = self.send_as(bearer.as_ref(), &method, headers, &body).await?;
+            let Some(challenge) = Challenge::of(response.status(), response.headers()) else {
+                return Ok(response);
+            };
+            let Some(authorizer) = self.authorizer.as_ref().filter(|_| recoveries < MOST_RECOVERIES) else {
+                break;
+            };
+            // Nobody waits for the answer to a GET or a DELETE, so nobody would be handed the link.
+            let may_ask = method == Method::POST;
+            let rejection = Rejection { bearer, challenge, zone: self.zone(), may_renew, may_ask };
+            let recovered = authorizer.recover(rejection).await.map_err(|error| self.explain(error))?;
+            may_renew &= !recovered.is_new;
+            bearer = Some(recovered.bearer);
+        }
+        let cause = match self.authorizer {
+            Some(_) => "it turns down every token. Run `readgate login`",
+            None => "it turned down the Authorization header. Give readgate a valid credential with --header",
+        };
+        Err(self.explain(OAuthError::Unusable(cause.to_owned())))
+    }
+
+    /// How near the server is, going by the addresses at which it has been reached.
+    pub fn zone(&self) -> Zone {
+        self.client.zone()
+    }
+
+    /// Follows a redirect only within the server's origin, as from `/mcp` to `/mcp/`.
+    pub async fn send_as(
+        &self,
+        bearer: Option<&HeaderValue>,
+        method: &Method,
+        headers: &HeaderMap,
+        body: &Bytes,
     ) -> Result<http::Response<Incoming>, UpstreamError> {
         let mut uri = self.uri.clone();
         for _ in 0..=MOST_REDIRECTS {
@@ -51,20 +106,31 @@ impl Endpoint {
                 (method.clone(), uri, self.headers.clone());
             // The protocol's own headers win, so that a configured one cannot disagree with the body.
             request.headers_mut().extend(headers.iter().map(|(name, value)| (name.clone(), value.clone())));
+            request.headers_mut().extend(bearer.map(|bearer| (AUTHORIZATION, bearer.clone())));
             let response = self.client.send(request).await?;
             match response.status() {
                 StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => {
                     uri = self.redirected(response.headers())?
                 }
-                StatusCode::UNAUTHORIZED => {
-                    let cause =
-                        "it answered HTTP 401. Give readgate a valid credential with --header".to_owned();
-                    return Err(UpstreamError::RequiresConnection { cause, connect_url: None });
-                }
                 _ => return Ok(response),
             }
         }
         Err(UpstreamError::BadAnswer("it redirects without end. Check its URL".to_owned()))
+    }
+
+    fn explain(&self, error: OAuthError) -> UpstreamError {
+        match error {
+            OAuthError::Passing(cause) => {
+                UpstreamError::Unreachable(format!("it wants a new token, but {cause}"))
+            }
+            OAuthError::LoginNeeded { cause, link } => {
+                UpstreamError::RequiresConnection { cause, connect_url: Some(link) }
+            }
+            error => UpstreamError::RequiresConnection {
+                cause: error.to_string(),
+                connect_url: self.connect_url.clone(),
+            },
+        }
     }
 
     fn redirected(&self, headers: &HeaderMap) -> Result<Uri, UpstreamError> {

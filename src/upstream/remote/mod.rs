@@ -15,6 +15,7 @@ use http::{HeaderMap, HeaderValue, Method};
 use hyper::body::Incoming;
 use tokio::sync::RwLock;
 
+pub use self::client::{Fence, HttpClient, Zone};
 pub use self::endpoint::Endpoint;
 use self::session::Session;
 use super::UpstreamError;

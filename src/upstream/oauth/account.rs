@@ -1,0 +1,109 @@
+//! Logging in and out at the operator's wish.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderValue, Method};
+use url::Url;
+
+use super::callback::Waiting;
+use super::discovery::Discovered;
+use super::store::{Grant, Record};
+use super::token::Exchange;
+use super::{Authorizer, Challenge, OAuthError};
+use crate::config::{ConfigError, Server, Target};
+use crate::observe::Redactor;
+use crate::upstream::UpstreamError;
+use crate::upstream::remote::Endpoint;
+
+const KNOCK: &str = r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#;
+const KNOCK_SECONDS: u64 = 20;
+
+pub struct Account {
+    endpoint: Endpoint,
+    authorizer: Arc<Authorizer>,
+}
+
+pub enum LoggedOut {
+    WasNotLoggedIn,
+    Revoked,
+    /// The tokens are deleted, but a copy of them would still work, for this reason.
+    NotRevoked(OAuthError),
+}
+
+impl Account {
+    pub fn new(target: &Target, redactor: &Arc<Redactor>) -> Result<Self, ConfigError> {
+        let Server::Remote(server) = &target.server else {
+            return Err(ConfigError::new(
+                "only a `url` has a login. Give a local server its credentials in `env`",
+            ));
+        };
+        let endpoint = Endpoint::new(target, server, redactor)?;
+        let authorizer = endpoint.authorizer.clone().ok_or_else(|| {
+            ConfigError::new(
+                "this target has its own Authorization header. Leave that out to log in by OAuth",
+            )
+        })?;
+        Ok(Self { endpoint, authorizer })
+    }
+
+    /// Gives the login that now waits for a person, or `None` if the client has logged in by itself.
+    pub async fn log_in(&self) -> Result<Option<Box<Waiting>>, OAuthError> {
+        let challenge = self.knock().await?;
+        let mut change = self.authorizer.change(self.endpoint.zone()).await?;
+        if let Some(waiting) = change.join() {
+            return Ok(Some(waiting));
+        }
+        let web = self.authorizer.web(change.zone)?;
+        let discovered = self.authorizer.discover(&web, &challenge, &change.record).await?;
+        let request = change.scope_request(&discovered, false)?;
+        if change.is_headless() {
+            change.log_in_headless(&web, &discovered, request).await.map(|_| None)
+        } else {
+            change.open(&web, discovered, request).await.map(Some)
+        }
+    }
+
+    /// Finishes the login with the address at which a browser on another machine has ended up.
+    pub async fn finish(&self, address: &str) -> Result<(), OAuthError> {
+        let query = Url::parse(address).ok().and_then(|address| address.query().map(str::to_owned));
+        self.authorizer.finish(self.endpoint.zone(), &query.unwrap_or_default()).await
+    }
+
+    pub async fn log_out(&self) -> Result<LoggedOut, OAuthError> {
+        let Some(grant) = self.authorizer.store.lock().await?.remove()? else {
+            return Ok(LoggedOut::WasNotLoggedIn);
+        };
+        self.authorizer.adopt(Some(&grant));
+        Ok(self.revoke(grant).await.map_or_else(LoggedOut::NotRevoked, |()| LoggedOut::Revoked))
+    }
+
+    async fn revoke(&self, grant: Grant) -> Result<(), OAuthError> {
+        let (authorizer, challenge) = (&self.authorizer, self.knock().await?);
+        let web = &authorizer.web(self.endpoint.zone())?;
+        let mut record = Record::default();
+        record.grant = Some(grant.clone());
+        let discovered = authorizer.discover(web, &challenge, &record).await?;
+        if !grant.is_from(&discovered) {
+            return Err(OAuthError::Unusable("the server has another authorization server now".to_owned()));
+        }
+        let Discovered { provider, resource, .. } = &discovered;
+        Exchange { authorizer, web, provider, client: &grant.client, resource }.revoke(grant.tokens).await
+    }
+
+    /// Hears the server's challenge. One that lets anybody list its tools may still offer a login.
+    async fn knock(&self) -> Result<Challenge, OAuthError> {
+        let headers = [(CONTENT_TYPE, "application/json"), (ACCEPT, "application/json, text/event-stream")];
+        let headers =
+            HeaderMap::from_iter(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        let sending = async { self.endpoint.send_as(None, &Method::POST, &headers, &KNOCK.into()).await };
+        let response = tokio::time::timeout(Duration::from_secs(KNOCK_SECONDS), sending)
+            .await
+            .unwrap_or_else(|_| {
+                Err(UpstreamError::Unreachable(format!("no answer in {KNOCK_SECONDS} seconds")))
+            })
+            .map_err(|error| OAuthError::Passing(error.to_string()))?;
+        Ok(Challenge::of(response.status(), response.headers()).unwrap_or_default())
+    }
+}

@@ -1,0 +1,195 @@
+//! Finds a server's authorization server (RFC 9728), and that one's endpoints (RFC 8414, OpenID Connect).
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::scopes::Scopes;
+use super::store::Record;
+use super::web::Web;
+use super::{Authorizer, Challenge, OAuthError};
+use crate::config::oauth::is_confidential;
+
+/// How many of a server's authorization servers are tried.
+const MOST_ISSUERS: usize = 3;
+
+#[derive(Deserialize)]
+struct ResourceMetadata {
+    resource: String,
+    authorization_servers: Vec<String>,
+    scopes_supported: Option<Vec<String>>,
+}
+
+/// An authorization server's metadata.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Provider {
+    pub issuer: String,
+    pub token_endpoint: String,
+    pub authorization_endpoint: Option<String>,
+    pub registration_endpoint: Option<String>,
+    pub revocation_endpoint: Option<String>,
+    pub scopes_supported: Option<Vec<String>>,
+    pub grant_types_supported: Option<Vec<String>>,
+    pub code_challenge_methods_supported: Option<Vec<String>>,
+    pub token_endpoint_auth_methods_supported: Option<Vec<String>>,
+    pub client_id_metadata_document_supported: Option<bool>,
+    pub authorization_response_iss_parameter_supported: Option<bool>,
+}
+
+pub struct Discovered {
+    pub provider: Provider,
+    /// What tokens are asked for, spelled as the server spells it.
+    pub resource: String,
+    /// The scopes that the challenge names, else those of the server's metadata.
+    pub scopes: Scopes,
+}
+
+/// Whether a list in the metadata is there and holds `entry`.
+pub fn lists(list: &Option<Vec<String>>, entry: &str) -> bool {
+    list.iter().flatten().any(|listed| listed == entry)
+}
+
+impl Authorizer {
+    pub(super) async fn discover(
+        &self,
+        web: &Web,
+        challenge: &Challenge,
+        record: &Record,
+    ) -> Result<Discovered, OAuthError> {
+        if !is_confidential(&self.server) {
+            return Err(no_login("readgate logs in only over https://, except on loopback"));
+        }
+        let described = self.resource_metadata(web, challenge).await?;
+        let mut outcome = Err(no_login("it offers no OAuth metadata"));
+        for issuer in self.issuers(web, &described.authorization_servers, record)? {
+            match provider(web, issuer).await {
+                Ok(Some(provider)) => {
+                    let supported = Scopes::of(described.scopes_supported.iter().flatten());
+                    let scopes =
+                        if challenge.scopes.is_empty() { supported } else { challenge.scopes.clone() };
+                    return Ok(Discovered { provider, resource: described.resource.clone(), scopes });
+                }
+                Ok(None) => {}
+                Err(error) => outcome = Err(error),
+            }
+        }
+        outcome
+    }
+
+    async fn resource_metadata(
+        &self,
+        web: &Web,
+        challenge: &Challenge,
+    ) -> Result<ResourceMetadata, OAuthError> {
+        let (origin, path) = split(&self.server);
+        let well_known =
+            [path, ""].map(|path| format!("{origin}/.well-known/oauth-protected-resource{path}"));
+        let mut urls: Vec<_> = challenge.resource_metadata.iter().cloned().chain(well_known).collect();
+        urls.dedup();
+        match web.first::<ResourceMetadata>(&urls).await? {
+            Some(described) if covers(&described.resource, &self.server) => Ok(described),
+            // Else a server could have readgate fetch it a token that is good for another one.
+            Some(described) => Err(OAuthError::Unusable(format!(
+                "its metadata describes another resource, {}. Check the server's URL",
+                web.quote(&described.resource)
+            ))),
+            // Up to 2025-03-26 a server was its own authorization server.
+            None => Ok(ResourceMetadata {
+                resource: format!("{origin}{path}"),
+                authorization_servers: vec![self.settings.issuer.clone().unwrap_or(origin)],
+                scopes_supported: None,
+            }),
+        }
+    }
+
+    /// The authorization servers to try. Credentials that belong to one are never shown to another.
+    fn issuers<'a>(
+        &self,
+        web: &Web,
+        listed: &'a [String],
+        record: &Record,
+    ) -> Result<Vec<&'a str>, OAuthError> {
+        let find = |wanted: &String| listed.iter().find(|issuer| is_same_issuer(issuer, wanted));
+        let bound = self.settings.issuer.as_ref().or(record.client_issuer.as_ref());
+        match (bound, bound.or(record.grant.as_ref().map(|grant| &grant.issuer)).and_then(find)) {
+            (_, Some(issuer)) => Ok(vec![issuer]),
+            (None, None) => Ok(listed.iter().take(MOST_ISSUERS).map(String::as_str).collect()),
+            (Some(bound), None) => Err(OAuthError::Unusable(format!(
+                "its client belongs to {}, but it now names {} as its authorization server. \
+                 If that is right, say so in `oauth.issuer`",
+                web.quote(bound),
+                web.quote(&listed.join(", "))
+            ))),
+        }
+    }
+}
+
+fn no_login(cause: &str) -> OAuthError {
+    OAuthError::Unusable(format!(
+        "{cause}. Where it answers HTTP 401, give readgate a credential with --header"
+    ))
+}
+
+async fn provider(web: &Web, issuer: &str) -> Result<Option<Provider>, OAuthError> {
+    let url = web.admit(issuer)?;
+    let (origin, path) = split(&url);
+    let mut urls = vec![
+        format!("{origin}/.well-known/oauth-authorization-server{path}"),
+        format!("{origin}/.well-known/openid-configuration{path}"),
+        format!("{origin}{path}/.well-known/openid-configuration"),
+    ];
+    urls.dedup();
+    match web.first::<Provider>(&urls).await? {
+        Some(provider) if !is_same_issuer(&provider.issuer, issuer) => Err(OAuthError::Unusable(format!(
+            "the metadata of {} claims another issuer, {}. Tell the server's operator",
+            web.quote(issuer),
+            web.quote(&provider.issuer)
+        ))),
+        found => Ok(found),
+    }
+}
+
+fn split(url: &Url) -> (String, &str) {
+    (url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
+}
+
+/// A slash right after the host is the one difference let through. URL libraries add it unasked.
+fn is_same_issuer(one: &str, other: &str) -> bool {
+    let adds_slash =
+        |long: &str, short: &str| long.strip_suffix('/') == Some(short) && short.matches('/').count() == 2;
+    one == other || adds_slash(one, other) || adds_slash(other, one)
+}
+
+/// Whether `resource` names the server or a path above it.
+fn covers(resource: &str, server: &Url) -> bool {
+    Url::parse(resource).is_ok_and(|resource| {
+        let below = split(server).1.strip_prefix(split(&resource).1);
+        resource.origin() == server.origin()
+            && resource.fragment().is_none()
+            && below.is_some_and(|below| below.is_empty() || below.starts_with('/'))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resource_covers_only_what_lies_below_it() {
+        let server = Url::parse("https://a.example/team/mcp?x=1").unwrap();
+        for resource in ["https://a.example", "https://A.example:443/team/", "https://a.example/team/mcp/"] {
+            assert!(covers(resource, &server), "{resource}");
+        }
+        let others = "https://b.example/team/mcp http://a.example https://a.example:8443 https://a.example/te \
+                      https://a.example/team/mcp/v2 https://a.example/#x a.example";
+        for resource in others.split(' ') {
+            assert!(!covers(resource, &server), "{resource}");
+        }
+    }
+
+    #[test]
+    fn issuers_are_compared_as_written() {
+        assert!(is_same_issuer("https://a.example", "https://a.example/"));
+        assert!(!is_same_issuer("https://a.example/one", "https://a.example/one/"));
+        assert!(!is_same_issuer("https://a.example", "https://A.example"));
+    }
+}

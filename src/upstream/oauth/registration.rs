@@ -1,0 +1,96 @@
+//! Who readgate is to an authorization server: a configured client, a metadata document, or a new client.
+
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderValue};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::discovery::{Provider, lists};
+use super::web::Web;
+use super::{Authorizer, OAuthError};
+
+const NONE: &str = "none";
+const SECRET_BASIC: &str = "client_secret_basic";
+const SECRET_POST: &str = "client_secret_post";
+
+/// In the form of RFC 7591.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Client {
+    pub client_id: String,
+    /// A secret from the config is never copied here, so it is never stored.
+    pub client_secret: Option<String>,
+    token_endpoint_auth_method: Option<String>,
+}
+
+impl Client {
+    fn known_as(client_id: &str) -> Self {
+        Self { client_id: client_id.to_owned(), client_secret: None, token_endpoint_auth_method: None }
+    }
+
+    /// Whether its secret goes in the body of a request, and not in a header.
+    pub fn posts_secret(&self, provider: &Provider) -> bool {
+        let offered = &provider.token_endpoint_auth_methods_supported;
+        match self.token_endpoint_auth_method.as_deref() {
+            Some(method) => method != SECRET_BASIC,
+            None => lists(offered, SECRET_POST) && !lists(offered, SECRET_BASIC),
+        }
+    }
+}
+
+impl Authorizer {
+    /// The client that the config names, if this authorization server can use it.
+    pub(super) fn configured_client(&self, provider: &Provider) -> Option<Client> {
+        let takes_document = provider.client_id_metadata_document_supported == Some(true);
+        let document = self.settings.client_metadata_url.as_deref().filter(|_| takes_document);
+        self.settings.client_id.as_deref().or(document).map(Client::known_as)
+    }
+
+    pub(super) async fn register(
+        &self,
+        web: &Web,
+        provider: &Provider,
+        redirect_uri: &str,
+    ) -> Result<Client, OAuthError> {
+        let by_hand = |cause: &str| {
+            OAuthError::Unusable(format!(
+                "{cause}. Register a client with {}, and give it as `oauth.client_id` in the target's config",
+                web.quote(&provider.issuer)
+            ))
+        };
+        let endpoint = provider.registration_endpoint.as_deref();
+        let endpoint =
+            endpoint.ok_or_else(|| by_hand("its authorization server lets no client register itself"))?;
+        let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        let answer = match web.post(endpoint, headers, application(provider, redirect_uri).into()).await {
+            Err(denied @ OAuthError::Denied { .. }) => {
+                Err(by_hand(&format!("readgate could not register: {denied}")))
+            }
+            answer => answer,
+        };
+        let mut client: Client = serde_json::from_value(answer?)
+            .map_err(|_| by_hand("its authorization server answered the registration without a client id"))?;
+        let is_public = client.token_endpoint_auth_method.as_deref() == Some(NONE);
+        client.client_secret.take_if(|secret| is_public || secret.is_empty());
+        client.client_secret.iter().for_each(|secret| self.redactor.add_secret(secret));
+        Ok(client)
+    }
+}
+
+fn application(provider: &Provider, redirect_uri: &str) -> String {
+    let offered = &provider.token_endpoint_auth_methods_supported;
+    let method = [NONE, SECRET_POST, SECRET_BASIC].into_iter().find(|method| lists(offered, method));
+    let grants = &provider.grant_types_supported;
+    let mut grant_types = vec!["authorization_code"];
+    if grants.is_none() || lists(grants, "refresh_token") {
+        grant_types.push("refresh_token");
+    }
+    let application = json!({
+        "client_name": "readgate",
+        "application_type": "native",
+        "redirect_uris": [redirect_uri],
+        "grant_types": grant_types,
+        "response_types": ["code"],
+        "token_endpoint_auth_method": method.unwrap_or(NONE),
+    });
+    application.to_string()
+}

@@ -1,0 +1,176 @@
+//! The file that holds one server's login, under `tokens/` in the state folder.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write as _};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use ring::digest::{SHA256, digest};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use url::{Position, Url};
+
+use super::OAuthError;
+use super::discovery::Discovered;
+use super::login::Login;
+use super::registration::Client;
+use super::scopes::Scopes;
+use super::token::Tokens;
+use crate::config::oauth::{GrantType, OAuth};
+use crate::config::{create_private_folder, state_folder};
+use crate::wire::hex;
+
+const VERSION: u32 = 1;
+const LOCK_TIME: Duration = Duration::from_secs(60);
+const LOCK_PAUSE: Duration = Duration::from_millis(20);
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Record {
+    version: u32,
+    /// The authorization server that the configured secret or key was first shown to.
+    pub client_issuer: Option<String>,
+    pub grant: Option<Grant>,
+    /// The latest login, until it succeeds.
+    pub login: Option<Login>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Grant {
+    pub issuer: String,
+    pub resource: String,
+    pub client: Client,
+    pub redirect_uri: Option<String>,
+    pub request: ScopeRequest,
+    pub tokens: Tokens,
+}
+
+/// The scopes that are asked for, and how often the server has had them widened.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct ScopeRequest {
+    pub scopes: Scopes,
+    pub step_ups: u32,
+}
+
+impl Grant {
+    pub fn is_from(&self, discovered: &Discovered) -> bool {
+        self.issuer == discovered.provider.issuer && self.resource == discovered.resource
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+        let Tokens { access_token, refresh_token } = &self.tokens;
+        refresh_token.iter().chain(&self.client.client_secret).chain([access_token])
+    }
+}
+
+pub struct Store {
+    name: String,
+}
+
+/// The right to change the record. The lock ends with this value, or with the process.
+pub struct Locked {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Store {
+    /// Targets share a login only if they agree in everything that shapes it.
+    pub fn new(server: &Url, settings: &OAuth) -> Self {
+        let OAuth { grant, client_id, issuer, scopes, .. } = settings;
+        let is_headless = *grant == GrantType::ClientCredentials;
+        let key = json!([&server[..Position::AfterQuery], is_headless, client_id, issuer, scopes]);
+        let hash = digest(&SHA256, key.to_string().as_bytes());
+        Self { name: hex(hash.as_ref()) + ".json" }
+    }
+
+    fn folder() -> Result<PathBuf, OAuthError> {
+        Ok(state_folder().map_err(|error| OAuthError::Unusable(error.to_string()))?.join("tokens"))
+    }
+
+    /// Needs no lock, since the file is only ever replaced whole.
+    pub fn read(&self) -> Result<Record, OAuthError> {
+        let path = Self::folder()?.join(&self.name);
+        read(&path)?.ok_or_else(|| {
+            OAuthError::Unusable(format!(
+                "{} is damaged. Remove it with `readgate login --logout`",
+                path.display()
+            ))
+        })
+    }
+
+    pub async fn lock(&self) -> Result<Locked, OAuthError> {
+        let folder = Self::folder()?;
+        let path = folder.join(&self.name);
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let lock = create_private_folder(&folder)
+            .and_then(|()| options.create(true).write(true).open(path.with_extension("lock")))
+            .map_err(|error| failed(&folder, &error))?;
+        let start = Instant::now();
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Locked { path, _lock: lock }),
+                Err(TryLockError::Error(error)) => return Err(failed(&path, &error)),
+                Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_TIME => {
+                    return Err(OAuthError::Passing(
+                        "another readgate is still busy with this login".to_owned(),
+                    ));
+                }
+                Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_PAUSE).await,
+            }
+        }
+    }
+}
+
+impl Locked {
+    pub async fn write(&self, record: &mut Record) -> Result<(), OAuthError> {
+        record.version = VERSION;
+        let (path, content) = (self.path.clone(), serde_json::to_vec_pretty(record));
+        let written = tokio::task::spawn_blocking(move || replace(&path, &content?)).await;
+        written.unwrap_or_else(|error| Err(error.into())).map_err(|error| failed(&self.path, &error))
+    }
+
+    /// Removes the file, damaged or not, and gives the grant that was in it.
+    pub fn remove(&self) -> Result<Option<Grant>, OAuthError> {
+        let record = read(&self.path)?;
+        match fs::remove_file(&self.path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failed(&self.path, &error)),
+            _ => Ok(record.and_then(|record| record.grant)),
+        }
+    }
+}
+
+/// Gives `None` for a file that is damaged.
+fn read(path: &Path) -> Result<Option<Record>, OAuthError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+
+    let content = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Some(Record::default())),
+        content => content.map_err(|error| failed(path, &error))?,
+    };
+    match serde_json::from_slice(&content) {
+        Ok(Versioned { version }) if version > VERSION.into() => Err(OAuthError::Unusable(format!(
+            "{} was written by a newer readgate (format {version}). Upgrade readgate",
+            path.display()
+        ))),
+        _ => Ok(serde_json::from_slice(&content).ok()),
+    }
+}
+
+/// A temporary file is made for its owner alone.
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+fn failed(path: &Path, error: &io::Error) -> OAuthError {
+    OAuthError::Unusable(format!(
+        "tokens cannot be kept in {}: {error}. Set READGATE_STATE_DIR to a folder of this user's",
+        path.display()
+    ))
+}

@@ -1,0 +1,150 @@
+//! Gets tokens from an authorization server, and gives them back.
+
+use std::pin::Pin;
+
+use http::HeaderValue;
+use oauth2::basic::{BasicClient, BasicErrorResponse, BasicTokenResponse};
+use oauth2::{
+    AsyncHttpClient, AuthType, AuthorizationCode, ClientId, ClientSecret, EndpointNotSet, EndpointSet,
+    HttpRequest, HttpResponse, PkceCodeVerifier, RefreshToken, RequestTokenError, RevocationUrl,
+    StandardRevocableToken, TokenResponse as _, TokenUrl,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::form_urlencoded;
+
+use super::assertion::ASSERTION_TYPE;
+use super::discovery::Provider;
+use super::registration::Client;
+use super::scopes::Scopes;
+use super::web::Web;
+use super::{Authorizer, OAuthError};
+
+type TokenClient = BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Tokens {
+    pub access_token: String,
+    pub refresh_token: Option<String>,
+}
+
+impl Tokens {
+    pub fn bearer(&self) -> Option<HeaderValue> {
+        let mut bearer = HeaderValue::try_from(format!("Bearer {}", self.access_token)).ok()?;
+        bearer.set_sensitive(true);
+        Some(bearer)
+    }
+}
+
+/// One client's dealings with one authorization server, about one resource.
+pub struct Exchange<'a> {
+    pub authorizer: &'a Authorizer,
+    pub web: &'a Web,
+    pub provider: &'a Provider,
+    pub client: &'a Client,
+    pub resource: &'a str,
+}
+
+impl Exchange<'_> {
+    pub async fn redeem(&self, code: &str, verifier: &str, redirect_uri: &str) -> Result<Tokens, OAuthError> {
+        let client = self.token_client()?;
+        let request = client
+            .exchange_code(AuthorizationCode::new(code.to_owned()))
+            .set_pkce_verifier(PkceCodeVerifier::new(verifier.to_owned()))
+            .add_extra_param("redirect_uri", redirect_uri)
+            .add_extra_param("resource", self.resource);
+        self.tokens(request.request_async(self).await)
+    }
+
+    /// The old refresh token stays in use unless a new one comes.
+    pub async fn refresh(&self, refresh_token: &str) -> Result<Tokens, OAuthError> {
+        let (client, spent) = (self.token_client()?, RefreshToken::new(refresh_token.to_owned()));
+        let request = client.exchange_refresh_token(&spent).add_extra_param("resource", self.resource);
+        let mut tokens = self.tokens(request.request_async(self).await)?;
+        tokens.refresh_token.get_or_insert_with(|| refresh_token.to_owned());
+        Ok(tokens)
+    }
+
+    pub async fn client_credentials(&self, scopes: &Scopes) -> Result<Tokens, OAuthError> {
+        let client = self.token_client()?;
+        let request = client.exchange_client_credentials().add_scopes(scopes.for_request());
+        self.tokens(request.add_extra_param("resource", self.resource).request_async(self).await)
+    }
+
+    /// Revoking a refresh token ends the access tokens that came from it too (RFC 7009).
+    pub async fn revoke(&self, tokens: Tokens) -> Result<(), OAuthError> {
+        let cannot =
+            || OAuthError::Unusable("the authorization server offers no revocation over https://".to_owned());
+        let endpoint = self.web.admit(self.provider.revocation_endpoint.as_deref().ok_or_else(cannot)?)?;
+        let client = self.token_client()?.set_revocation_url(RevocationUrl::from_url(endpoint));
+        let token = match tokens.refresh_token {
+            Some(token) => StandardRevocableToken::RefreshToken(RefreshToken::new(token)),
+            None => StandardRevocableToken::AccessToken(oauth2::AccessToken::new(tokens.access_token)),
+        };
+        match client.revoke_token(token).map_err(|_| cannot())?.request_async(self).await {
+            Err(RequestTokenError::Request(error)) => Err(error),
+            revoked => revoked.map_err(|_| cannot()),
+        }
+    }
+
+    fn token_client(&self) -> Result<TokenClient, OAuthError> {
+        let posts_secret = self.client.posts_secret(self.provider);
+        let client = BasicClient::new(ClientId::new(self.client.client_id.clone()))
+            .set_auth_type(if posts_secret { AuthType::RequestBody } else { AuthType::BasicAuth })
+            .set_token_uri(TokenUrl::from_url(self.web.admit(&self.provider.token_endpoint)?));
+        Ok(match self.authorizer.settings.client_secret.as_ref().or(self.client.client_secret.as_ref()) {
+            Some(secret) => client.set_client_secret(ClientSecret::new(secret.clone())),
+            None => client,
+        })
+    }
+
+    fn tokens(
+        &self,
+        answer: Result<BasicTokenResponse, RequestTokenError<OAuthError, BasicErrorResponse>>,
+    ) -> Result<Tokens, OAuthError> {
+        // The library's own account of a bad answer could quote a token.
+        let unusable = || self.web.passing(&self.provider.token_endpoint, "its answer holds no bearer token");
+        let answer = answer.map_err(|error| match error {
+            RequestTokenError::Request(error) => error,
+            _ => unusable(),
+        })?;
+        let tokens = Tokens {
+            access_token: answer.access_token().secret().clone(),
+            refresh_token: answer
+                .refresh_token()
+                .map(|token| token.secret().clone())
+                .filter(|token| !token.is_empty()),
+        };
+        if tokens.access_token.is_empty() || tokens.bearer().is_none() { Err(unusable()) } else { Ok(tokens) }
+    }
+
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse, OAuthError> {
+        let (head, mut body) = request.into_parts();
+        if let Some(key) = &self.authorizer.key {
+            let assertion = key.assert(&self.client.client_id, &self.provider.issuer)?;
+            let proof = [("client_assertion_type", ASSERTION_TYPE), ("client_assertion", &assertion)];
+            body.push(b'&');
+            body.extend(form_urlencoded::Serializer::new(String::new()).extend_pairs(proof).finish().bytes());
+        }
+        let answer = self.web.post(&head.uri.to_string(), head.headers, body.into()).await?;
+        Ok(HttpResponse::new(only_tokens(&answer).to_string().into_bytes()))
+    }
+}
+
+impl<'c> AsyncHttpClient<'c> for Exchange<'_> {
+    type Error = OAuthError;
+    type Future = Pin<Box<dyn Future<Output = Result<HttpResponse, OAuthError>> + Send + 'c>>;
+
+    fn call(&'c self, request: HttpRequest) -> Self::Future {
+        Box::pin(self.send(request))
+    }
+}
+
+/// Servers bend the other fields, as with `expires_in` in quotes, and the library would refuse the whole.
+fn only_tokens(answer: &Value) -> Value {
+    serde_json::json!({
+        "access_token": answer.get("access_token"),
+        "refresh_token": answer.get("refresh_token"),
+        "token_type": "bearer",
+    })
+}

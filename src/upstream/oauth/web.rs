@@ -1,0 +1,193 @@
+//! Requests to URLs that the untrusted server chose, within bounds on place, size and time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, LOCATION, USER_AGENT};
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
+use http_body_util::{BodyExt, Full, Limited};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use super::{Authorizer, OAuthError};
+use crate::config::oauth::is_confidential;
+use crate::observe::Redactor;
+use crate::upstream::UpstreamError;
+use crate::upstream::remote::{Fence, HttpClient, Zone};
+use crate::wire::{clip, printable};
+
+const MOST_BYTES: usize = 256 << 10;
+const MOST_REDIRECTS: usize = 3;
+const LONGEST_URL: usize = 2048;
+const REQUEST_TIME: Duration = Duration::from_secs(20);
+const QUOTED_CHARS: usize = 200;
+
+pub struct Web {
+    client: HttpClient,
+    fence: Fence,
+    redactor: Arc<Redactor>,
+}
+
+impl Authorizer {
+    /// `zone` is where the server itself lies.
+    pub(super) fn web(&self, zone: Zone) -> Result<Web, OAuthError> {
+        let issuer = self.settings.issuer.as_deref().and_then(|issuer| Url::parse(issuer).ok());
+        let fence = Fence::new(zone, issuer.iter().chain([&self.server]).map(Url::origin).collect());
+        let client = HttpClient::fenced(fence.clone(), self.ca_file.as_deref())
+            .map_err(|error| OAuthError::Unusable(error.to_string()))?;
+        Ok(Web { client, fence, redactor: Arc::clone(&self.redactor) })
+    }
+}
+
+impl Web {
+    /// A peer's text, fit for a message. It is redacted first, since half a secret would not be found.
+    pub fn quote(&self, text: &str) -> String {
+        printable(&clip(&self.redactor.text(text), QUOTED_CHARS)).into_owned()
+    }
+
+    pub fn admit(&self, url: &str) -> Result<Url, OAuthError> {
+        admit(&self.fence, url).map_err(|cause| self.refusal(url, &cause))
+    }
+
+    /// Admits a URL that a person is to open.
+    pub async fn admit_link(&self, link: &str) -> Result<Url, OAuthError> {
+        let url = self.admit(link)?;
+        self.fence.check_unseen(&url).await.map_err(|cause| self.refusal(link, &cause.to_string()))?;
+        Ok(url)
+    }
+
+    fn refusal(&self, url: &str, cause: &str) -> OAuthError {
+        OAuthError::Unusable(format!("its login leads to {}, and {cause}", self.quote(url)))
+    }
+
+    /// The first of `urls` that holds a `T`. If none does, a passing fault at one of them is reported.
+    pub async fn first<T: DeserializeOwned>(&self, urls: &[String]) -> Result<Option<T>, OAuthError> {
+        let mut outcome = Ok(None);
+        for url in urls {
+            match self.send(Method::GET, url, HeaderMap::new(), Bytes::new()).await {
+                Ok((status, body)) => match serde_json::from_value(body) {
+                    Ok(document) if status.is_success() => return Ok(Some(document)),
+                    _ => {}
+                },
+                Err(error @ OAuthError::Passing(_)) => outcome = outcome.and(Err(error)),
+                Err(error) => return Err(error),
+            }
+        }
+        outcome
+    }
+
+    /// Posts to an endpoint that answers as RFC 6749 has it. Some send their errors with status 200.
+    pub async fn post(&self, url: &str, headers: HeaderMap, body: Bytes) -> Result<Value, OAuthError> {
+        let (status, answer) = self.send(Method::POST, url, headers, body).await?;
+        let field = |name| answer.get(name).and_then(Value::as_str);
+        match field("error") {
+            None if status.is_success() => Ok(answer),
+            Some(code @ ("server_error" | "temporarily_unavailable")) => Err(self.passing(url, code)),
+            code => Err(OAuthError::Denied {
+                code: code.map_or_else(|| format!("HTTP {status}"), |code| self.quote(code)),
+                detail: field("error_description").map(|detail| self.quote(detail)),
+            }),
+        }
+    }
+
+    /// The answer's status, and its body or null. Only a GET, which carries nothing, may change origin.
+    async fn send(
+        &self,
+        method: Method,
+        url: &str,
+        mut headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<(StatusCode, Value), OAuthError> {
+        headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+        headers.insert(USER_AGENT, HeaderValue::from_static(concat!("readgate/", env!("CARGO_PKG_VERSION"))));
+        let sending = async {
+            let mut at = self.admit(url)?;
+            for _ in 0..=MOST_REDIRECTS {
+                let mut request = http::Request::new(Full::new(body.clone()));
+                (*request.method_mut(), *request.headers_mut()) = (method.clone(), headers.clone());
+                *request.uri_mut() = at.as_str().parse().map_err(|_| self.refusal(url, "that is no URL"))?;
+                let response = self.client.send(request).await.map_err(|error| match error {
+                    UpstreamError::Unreachable(cause) | UpstreamError::BrokeOff(cause) => {
+                        self.passing(url, &cause)
+                    }
+                    error => self.passing(url, &error.to_string()),
+                })?;
+                let location =
+                    response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+                let Some(next) = location.and_then(|location| at.join(location.to_str().ok()?).ok()) else {
+                    return self.read(url, response).await;
+                };
+                if method != Method::GET && next.origin() != at.origin() {
+                    return Err(
+                        self.refusal(url, "that redirects to another origin, where no credential is carried")
+                    );
+                }
+                at = self.admit(next.as_str())?;
+            }
+            Err(self.passing(url, "it redirects without end"))
+        };
+        tokio::time::timeout(REQUEST_TIME, sending)
+            .await
+            .unwrap_or_else(|_| Err(self.passing(url, "no answer in time")))
+    }
+
+    async fn read(
+        &self,
+        url: &str,
+        response: http::Response<hyper::body::Incoming>,
+    ) -> Result<(StatusCode, Value), OAuthError> {
+        let status = response.status();
+        if status.is_server_error()
+            || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS)
+        {
+            return Err(self.passing(url, &format!("HTTP {status}")));
+        }
+        let body = match Limited::new(response.into_body(), MOST_BYTES).collect().await {
+            Ok(body) => body.to_bytes(),
+            Err(error) if status.is_success() => return Err(self.passing(url, &error.to_string())),
+            // A site's page for "not found" may well be large.
+            Err(_) => Bytes::new(),
+        };
+        let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+        Ok((status, serde_json::from_slice(json).unwrap_or_default()))
+    }
+
+    pub fn passing(&self, url: &str, cause: &str) -> OAuthError {
+        OAuthError::Passing(format!("{} failed: {}", self.quote(url), self.quote(cause)))
+    }
+}
+
+fn admit(fence: &Fence, url: &str) -> Result<Url, String> {
+    let url = Url::parse(url).ok().filter(|_| url.len() <= LONGEST_URL).ok_or("that is no usable URL")?;
+    if !is_confidential(&url) {
+        return Err("OAuth needs https://, except on loopback".to_owned());
+    }
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err("a name before the host is not allowed".to_owned());
+    }
+    fence.check_host(&url).map_err(|cause| cause.to_string())?;
+    Ok(url)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_https_and_loopback_are_admitted() {
+        let is_admitted = |server, url| admit(&Fence::new(server, vec![]), url).is_ok();
+        for url in
+            ["https://login.example/a", "http://localhost:1/", "http://[::1]:1/", "http://127.0.0.1:1/"]
+        {
+            assert!(is_admitted(Zone::Loopback, url), "{url}");
+            assert_eq!(is_admitted(Zone::Public, url), url.starts_with("https"), "{url}");
+        }
+        let refused = "http://login.example/ http://10.0.0.1/ http://localhost.example/ javascript:alert(1) \
+                       file:///etc/hosts ftp://localhost/ https://bank.example@login.example/ /token";
+        for url in refused.split(' ') {
+            assert!(!is_admitted(Zone::Loopback, url), "{url}");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! An HTTP client with pooled connections, TLS and the usual proxy variables.
+
+mod dialer;
+mod fence;
+
+use std::error::Error;
+use std::path::Path;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::PROXY_AUTHORIZATION;
+use http::uri::Scheme;
+use http_body_util::Full;
+use hyper::body::Incoming;
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::{self, Client};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+
+use self::dialer::Dialer;
+pub use self::fence::{Fence, Zone};
+use crate::config::{ConfigError, Trust, tls_client};
+use crate::upstream::UpstreamError;
+
+/// Below the five seconds after which Node and uvicorn close an idle connection, so that a call is not
+/// written to one that is just being closed.
+const IDLE_TIME: Duration = Duration::from_secs(4);
+
+pub struct HttpClient {
+    client: Client<HttpsConnector<Dialer>, Full<Bytes>>,
+    dialer: Dialer,
+}
+
+impl HttpClient {
+    /// A client for URLs that the operator gave.
+    pub fn new(trust: Trust, ca_file: Option<&Path>) -> Result<Self, ConfigError> {
+        Self::over(Dialer::new(None), trust, ca_file)
+    }
+
+    /// A client for URLs that a server gave.
+    pub fn fenced(fence: Fence, ca_file: Option<&Path>) -> Result<Self, ConfigError> {
+        Self::over(Dialer::new(Some(fence)), Trust::System, ca_file)
+    }
+
+    fn over(dialer: Dialer, trust: Trust, ca_file: Option<&Path>) -> Result<Self, ConfigError> {
+        let connector = HttpsConnectorBuilder::new()
+            .with_tls_config(tls_client(trust, ca_file)?)
+            .https_or_http()
+            .enable_http1()
+            .wrap_connector(dialer.clone());
+        let client = Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(IDLE_TIME)
+            .build(connector);
+        Ok(Self { client, dialer })
+    }
+
+    /// The most public zone that this client has connected to.
+    pub fn zone(&self) -> Zone {
+        self.dialer.farthest()
+    }
+
+    /// Follows no redirect, and never repeats a request of which a byte was written.
+    pub async fn send(
+        &self,
+        mut request: http::Request<Full<Bytes>>,
+    ) -> Result<http::Response<Incoming>, UpstreamError> {
+        if request.uri().scheme() == Some(&Scheme::HTTP)
+            && let Some(login) =
+                self.dialer.proxies.intercept(request.uri()).and_then(|proxy| proxy.basic_auth().cloned())
+        {
+            request.headers_mut().insert(PROXY_AUTHORIZATION, login);
+        }
+        self.client.request(request).await.map_err(|error: legacy::Error| {
+            let cause = causes(error.source().unwrap_or(&error));
+            if error.is_connect() {
+                UpstreamError::Unreachable(cause)
+            } else {
+                UpstreamError::BrokeOff(cause)
+            }
+        })
+    }
+}
+
+/// An error with those beneath it, which is where hyper keeps the useful part.
+pub fn causes(error: &(dyn Error + 'static)) -> String {
+    let chain = std::iter::successors(Some(error), |error| (*error).source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
