@@ -3,7 +3,7 @@
 
 mod bad_requests;
 mod callers;
-mod certificates;
+pub mod certificates;
 mod mirrored;
 mod network;
 mod operations;
