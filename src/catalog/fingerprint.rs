@@ -18,6 +18,18 @@ impl Tool {
         part.sort_all_objects();
         part
     }
+
+    /// Changes with the input or the output schema. Each call's record holds it, so it is short.
+    pub fn schema_digest(&self) -> &str {
+        self.schema_digest.get_or_init(|| {
+            let mut schemas = Value::Array(vec![
+                self.input_schema().clone(),
+                self.output_schema().cloned().unwrap_or_default(),
+            ]);
+            schemas.sort_all_objects();
+            hex(digest(&SHA256, schemas.to_string().as_bytes()).as_ref().get(..8).unwrap_or_default())
+        })
+    }
 }
 
 /// Fingerprints are stored, so this is part of the pins' format.

@@ -1,5 +1,7 @@
 //! One tool, as its server defines it.
 
+use std::sync::OnceLock;
+
 use serde_json::Value;
 
 use super::mirrored::mirrored_params;
@@ -13,6 +15,7 @@ pub struct Tool {
     listed: Json,
     definition: Value,
     mirrored: Result<Vec<MirroredParam>, &'static str>,
+    pub(super) schema_digest: OnceLock<String>,
 }
 
 impl Tool {
@@ -21,7 +24,7 @@ impl Tool {
         let definition: Value = listed.decode()?;
         let name = definition.get("name")?.as_str()?.to_owned();
         let mirrored = mirrored_params(definition.get("inputSchema").unwrap_or(&Value::Null));
-        Some(Self { name, listed: listed.detached(), definition, mirrored })
+        Some(Self { name, listed: listed.detached(), definition, mirrored, schema_digest: OnceLock::new() })
     }
 
     pub fn name(&self) -> &str {

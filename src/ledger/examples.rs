@@ -1,1 +1,131 @@
-//! Worked examples.
+//! What probe mode asks of the ledger: worked examples, a tool's common errors, a scope's latest calls.
+
+use serde::Serialize;
+
+use super::entry::CALL_KIND;
+use super::store::{Param, Row};
+use super::{Archive, LedgerError, Record, Scope, now, time_text};
+use crate::wire::{Json, Object};
+
+/// Only this many of the newest entries are read, so the cost does not grow with the ledger.
+const RECENT: &str = "e.seq > (SELECT max(seq) FROM entries) - 10000";
+const HOUR_MS: i64 = 3_600_000;
+const SELECT_EXAMPLE: &str =
+    "SELECT target, tool, observation_id, schema_digest, input, output, truncated, verified FROM examples";
+
+/// The fields are public: `readgate example list --json` prints them.
+#[derive(Serialize)]
+pub struct Example {
+    pub target: String,
+    pub tool: String,
+    pub observation_id: String,
+    #[serde(skip)]
+    pub schema: String,
+    pub input: Json,
+    pub output: Json,
+    #[serde(rename = "output_truncated")]
+    pub is_truncated: bool,
+    /// When it was approved. The ledger sets it.
+    pub verified: String,
+}
+
+/// One way in which a tool's calls have been refused or have failed.
+pub struct CommonError {
+    pub code: String,
+    pub count: i64,
+    /// How many of them reached the server in the last hour.
+    pub recent_failures: i64,
+    /// The latest in the asking scope. Another scope's reason may quote what only that one may see.
+    pub reason: Option<String>,
+}
+
+impl Example {
+    fn read(row: &mut Row) -> Result<Self, LedgerError> {
+        Ok(Self {
+            target: row.take()?,
+            tool: row.take()?,
+            observation_id: row.take()?,
+            schema: row.take()?,
+            input: row.take()?,
+            output: row.take()?,
+            is_truncated: row.take::<i64>()? != 0,
+            verified: time_text(row.take()?),
+        })
+    }
+}
+
+impl Archive {
+    pub async fn example(&self, target: &str, tool: &str) -> Result<Option<Example>, LedgerError> {
+        let sql = format!("{SELECT_EXAMPLE} WHERE target = $1 AND tool = $2");
+        Ok(self.select(&sql, &[target.into(), tool.into()], Example::read).await?.pop())
+    }
+
+    pub async fn examples(&self) -> Result<Vec<Example>, LedgerError> {
+        self.select(&format!("{SELECT_EXAMPLE} ORDER BY target, tool"), &[], Example::read).await
+    }
+
+    /// Makes this the tool's example, in place of any earlier one.
+    pub async fn approve(&self, example: &Example) -> Result<(), LedgerError> {
+        let sql = "INSERT INTO examples VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (target, tool) DO UPDATE
+                   SET observation_id = $3, schema_digest = $4, input = $5, output = $6, truncated = $7, verified = $8";
+        let Example { target, tool, observation_id, schema, input, output, is_truncated, .. } = example;
+        let texts = [target, tool, observation_id, schema, input.as_str(), output.as_str()].map(Param::Text);
+        let numbers = [i64::from(*is_truncated), now()].map(Param::Integer);
+        self.change(sql, &[texts.as_slice(), &numbers].concat()).await.map(drop)
+    }
+
+    /// Returns whether there was such an example.
+    pub async fn revoke(&self, observation_id: &str) -> Result<bool, LedgerError> {
+        Ok(self.change("DELETE FROM examples WHERE observation_id = $1", &[observation_id.into()]).await? > 0)
+    }
+
+    /// The digest of the tool's schemas when the call with this id was made.
+    pub async fn schema_of_call(&self, id: i64) -> Result<Option<String>, LedgerError> {
+        let details = self
+            .select("SELECT detail FROM entries WHERE seq = $1", &[id.into()], Row::take::<Object>)
+            .await?;
+        Ok(details.first().and_then(|detail| detail.string("schema")))
+    }
+
+    /// Counted over every scope of the target, the most frequent first.
+    pub async fn common_errors(&self, scope: &Scope, tool: &str) -> Result<Vec<CommonError>, LedgerError> {
+        let sql = format!(
+            "SELECT coalesce(e.code, o.code), count(*), count(CASE WHEN o.time > $1 THEN 1 END),
+                    max(CASE WHEN e.scope = $2 THEN e.seq END)
+             FROM entries e LEFT JOIN outcomes o ON o.seq = e.seq
+             WHERE {RECENT} AND e.kind = '{CALL_KIND}' AND e.target = $3 AND e.subject = $4
+               AND coalesce(e.code, o.code) <> 'cancelled'
+             GROUP BY 1 ORDER BY 2 DESC, 1"
+        );
+        let params = [(now() - HOUR_MS).into(), (&scope.name).into(), (&scope.target).into(), tool.into()];
+        let read = |row: &mut Row| Ok((row.take()?, row.take()?, row.take()?, row.take::<Option<i64>>()?));
+        let mut errors = Vec::new();
+        for (code, count, recent_failures, latest) in self.select(&sql, &params, read).await? {
+            let reason = self.record(latest.unwrap_or(0)).await?.and_then(|record| record.reason);
+            errors.push(CommonError { code, count, recent_failures, reason });
+        }
+        Ok(errors)
+    }
+
+    /// Up to `most` of the scope's newest calls, oldest first.
+    pub async fn latest_calls(&self, scope: &Scope, most: usize) -> Result<Vec<Record>, LedgerError> {
+        let sql = format!(
+            "SELECT seq FROM entries e WHERE {RECENT} AND kind = '{CALL_KIND}' AND target = $1 AND scope = $2
+             ORDER BY seq DESC LIMIT {most}"
+        );
+        let ids = self.select(&sql, &[(&scope.target).into(), (&scope.name).into()], Row::take).await?;
+        let mut records = Vec::new();
+        for id in ids.into_iter().rev() {
+            records.extend(self.record(id).await?);
+        }
+        Ok(records)
+    }
+
+    async fn change(&self, sql: &str, params: &[Param<'_>]) -> Result<u64, LedgerError> {
+        let mut store = self.borrow().await?;
+        store.begin_write().await?;
+        let changed = store.execute(sql, params).await?;
+        store.commit().await?;
+        store.give_back(changed)
+    }
+}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Link, Observer, Pipeline};
+use crate::config::ClientRequest;
 use crate::ledger::Scope;
 use crate::upstream::{Audience, Screen, Screened, UpstreamError};
 use crate::wire::{
@@ -21,28 +22,55 @@ pub struct Introduction {
     pub greeting: Object,
 }
 
-/// Stands in for a client that has no person behind it.
-struct Unattended;
+/// Stands in for a client that has no person behind it. All it can do for a server is to pass on a link.
+struct Unattended<F> {
+    observer: Arc<Observer>,
+    report: F,
+}
 
-impl Screen for Unattended {
+impl<F: Fn(&Object) + Send + Sync> Screen for Unattended<F> {
     fn screen(&self, message: Message) -> Pin<Box<dyn Future<Output = Screened> + Send + '_>> {
         let screened = match message {
-            Message::Request(ask) if ask.method == method::PING => {
-                Screened::Answer(Response::result(ask.id, Object::default()))
-            }
-            Message::Request(ask) => Screened::Answer(Response::error(
-                ask.id,
-                RpcError::new(ErrorCode::METHOD_NOT_FOUND, "This client offers nothing."),
-            )),
+            Message::Request(ask) => Screened::Answer(match self.answer(&ask.method, ask.params) {
+                Ok(result) => Response::result(ask.id, result),
+                Err(error) => Response::error(ask.id, error),
+            }),
             _ => Screened::Drop,
         };
         Box::pin(std::future::ready(screened))
     }
 }
 
+impl<F: Fn(&Object)> Unattended<F> {
+    fn answer(&self, method: &str, mut params: Object) -> Result<Object, RpcError> {
+        match method {
+            method::PING => Ok(Object::default()),
+            method::ELICIT if params.string("mode").as_deref() == Some("url") => {
+                self.observer.allow_ask(method, &params)?;
+                self.observer.redact(&mut params);
+                (self.report)(&params);
+                // Nobody has agreed to open the page, and nobody has said no.
+                Ok(Object::default().with("action", "cancel"))
+            }
+            method::ELICIT => Err(RpcError::invalid_params("This client has nobody to fill in a form.")),
+            _ => Err(RpcError::new(ErrorCode::METHOD_NOT_FOUND, "This client does not offer that.")),
+        }
+    }
+}
+
 impl Link {
     pub fn open_unattended(pipeline: &Arc<Pipeline>, scope: Arc<Scope>) -> Self {
-        Self::open(Observer::new(Arc::clone(pipeline), scope), Audience::Shared, Arc::new(Unattended))
+        Self::open_reporting(pipeline, scope, |_| {})
+    }
+
+    /// `report` gets the redacted params of each legacy request that a person open a URL.
+    pub fn open_reporting(
+        pipeline: &Arc<Pipeline>,
+        scope: Arc<Scope>,
+        report: impl Fn(&Object) + Send + Sync + 'static,
+    ) -> Self {
+        let observer = Observer::new(Arc::clone(pipeline), scope);
+        Self::open(Arc::clone(&observer), Audience::Shared, Arc::new(Unattended { observer, report }))
     }
 
     /// Finds out the server's era. `initialize` comes first: a modern server must answer it with an error,
@@ -50,9 +78,12 @@ impl Link {
     pub async fn introduce(&self) -> Result<Introduction, UpstreamError> {
         let client = Json::from(json!({"name": "readgate", "version": env!("CARGO_PKG_VERSION")}));
         let [newest_legacy, ..] = LEGACY_VERSIONS;
+        let may_elicit = self.pipeline.target.client_requests.contains(&ClientRequest::Elicitation);
+        let capabilities =
+            Json::from(if may_elicit { json!({"elicitation": {"url": {}}}) } else { json!({}) });
         let hello = Object::default()
             .with("protocolVersion", newest_legacy)
-            .with("capabilities", Object::default())
+            .with("capabilities", capabilities.clone())
             .with("clientInfo", client.clone());
         let declined = match self.ask(Request::new(method::INITIALIZE, hello)).await {
             Ok(greeting) => {
@@ -60,12 +91,20 @@ impl Link {
                     .await;
                 return Ok(Introduction { era: Era::Legacy, greeting });
             }
+            Err(
+                error @ UpstreamError::Declined {
+                    error: RpcError { code: ErrorCode::URL_ELICITATION_REQUIRED, .. },
+                    ..
+                },
+            ) => {
+                return Err(error);
+            }
             Err(error @ (UpstreamError::Declined { .. } | UpstreamError::BadAnswer(_))) => error,
             Err(error) => return Err(error),
         };
         let introduction = Object::default()
             .with(meta::PROTOCOL_VERSION, MODERN_VERSION)
-            .with(meta::CLIENT_CAPABILITIES, Object::default());
+            .with(meta::CLIENT_CAPABILITIES, capabilities);
         let era = Era::Modern(introduction.with(meta::CLIENT_INFO, client));
         let greeting =
             self.ask(era.request(method::DISCOVER, Object::default())).await.map_err(|_| declined)?;

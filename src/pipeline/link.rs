@@ -54,6 +54,7 @@ impl Link {
             Ok(judged) => judged,
             Err(stop) => return self.reject(decision, stop).await,
         };
+        decision.detail.set("schema", permit.tool().schema_digest());
         let (tool, traceparent) = (Arc::clone(permit.tool()), decision.detail.string(meta::TRACEPARENT));
         let (admitted, receipt) =
             match self.pipeline.ledger.admit(permit, decision, self.pipeline.target.budget).await {
@@ -73,6 +74,17 @@ impl Link {
                 Called::Failed(error)
             }
         }
+    }
+
+    /// Records a call that has no server to go to, with the cause.
+    pub async fn unreached(
+        &self,
+        call: &ToolCall,
+        intent: Intent,
+        exchange: &Exchange,
+        cause: UpstreamError,
+    ) {
+        self.reject(self.decision(call, intent, exchange), cause.into()).await;
     }
 
     /// Judges a call without sending it, recording it or spending budget. Returns the proof and the
