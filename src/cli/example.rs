@@ -1,11 +1,124 @@
-use super::failure::{Failure, Outcome};
-use crate::config::LedgerFlags;
+//! `readgate example`
 
+use super::context::{archive, block_on};
+use super::failure::{Failure, Outcome};
+use super::terminal::{self, Style};
+use crate::config::LedgerFlags;
+use crate::ledger::{self, Archive, LedgerError, examples};
+use crate::probe::abridge;
+use crate::wire::{Object, clip};
+
+/// How much of a result an example keeps. Agents read it each time that they inspect the tool.
+const OUTPUT_BYTES: usize = 4 << 10;
+
+/// Approve a recorded call as the worked example that probe mode shows for its tool
 #[derive(clap::Args)]
-pub struct Example {}
+#[command(after_help = "\
+Examples:
+  readgate log
+  readgate example verify obs-12-9f3a61c0
+  readgate example list")]
+pub struct Example {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show a successful call, and on a yes make it its tool's example
+    Verify {
+        observation_id: String,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
+    /// List the verified examples
+    List {
+        /// Print one JSON object an example
+        #[arg(long)]
+        json: bool,
+    },
+    /// Stop showing an example
+    Revoke { observation_id: String },
+}
 
 impl Example {
-    pub fn run(self, _: LedgerFlags) -> Outcome {
-        Err(Failure::other("this command is not built yet"))
+    pub fn run(self, ledger: LedgerFlags) -> Outcome {
+        let archive = archive(&ledger)?;
+        block_on(async {
+            match self.action {
+                Action::Verify { observation_id, yes } => verify(&archive, &observation_id, yes).await,
+                Action::List { json } => list(&archive, json).await,
+                Action::Revoke { observation_id } if archive.revoke(&observation_id).await? => {
+                    Ok(terminal::line(format!("{observation_id} is no longer an example."))?)
+                }
+                Action::Revoke { observation_id } => Err(refuse(&format!(
+                    "{observation_id} is no example. `readgate example list` shows them."
+                ))),
+            }
+        })
     }
+}
+
+async fn verify(archive: &Archive, name: &str, is_confirmed: bool) -> Outcome {
+    let example = candidate(archive, name).await?;
+    terminal::line(Style::Bold.on(format!("Input of {} on {}", example.tool, example.target)))?;
+    terminal::data(&example.input)?;
+    terminal::line(Style::Bold.on(if example.is_truncated { "Output, cut short" } else { "Output" }))?;
+    terminal::data(&example.output)?;
+    if !is_confirmed
+        && !terminal::confirm("Show this to every agent that inspects the tool, in every scope?")?
+    {
+        return Err(refuse("Not approved. Answer y at a terminal, or give --yes."));
+    }
+    archive.approve(&example).await?;
+    Ok(terminal::line(Style::Good.on("Verified. It is shown until the tool's schema changes."))?)
+}
+
+async fn candidate(archive: &Archive, name: &str) -> Outcome<examples::Example> {
+    let record = archive.record_named(name).await?;
+    let record = record.ok_or_else(|| {
+        refuse(&format!("The ledger has no observation {name}. `readgate log` lists them."))
+    })?;
+    let Some(observation_id) = record.observation_id.filter(|_| record.outcome == ledger::Outcome::Accepted)
+    else {
+        return Err(refuse(
+            "That call gave no result or an error. Only one that succeeded can be an example.",
+        ));
+    };
+    let (Some(data), Some(schema)) =
+        (archive.data(record.id).await?, archive.schema_of_call(record.id).await?)
+    else {
+        return Err(refuse(
+            "That call's result was not stored. Set `ledger.store_results`, and make it again.",
+        ));
+    };
+    let (output, is_truncated) = abridge(&data, OUTPUT_BYTES);
+    let input = record.arguments.unwrap_or_else(|| Object::default().into());
+    let (target, tool, verified) = (record.target, record.tool, String::new());
+    Ok(examples::Example { target, tool, observation_id, schema, input, output, is_truncated, verified })
+}
+
+async fn list(archive: &Archive, as_json: bool) -> Outcome {
+    let examples = match archive.examples().await {
+        Err(LedgerError::Missing { .. }) => Vec::new(),
+        examples => examples?,
+    };
+    if as_json {
+        return Ok(examples.iter().try_for_each(terminal::json)?);
+    }
+    if examples.is_empty() {
+        terminal::note("No example is verified. `readgate example verify OBSERVATION_ID` approves one.");
+        return Ok(());
+    }
+    let rows = examples.iter().map(|it| {
+        [&*it.target, &it.tool, &it.observation_id, &it.verified, &clip(it.input.as_str(), 60)]
+            .map(Into::into)
+    });
+    Ok(terminal::table(["TARGET", "TOOL", "OBSERVATION", "VERIFIED", "INPUT"], rows.collect())?)
+}
+
+fn refuse(reason: &str) -> Failure {
+    terminal::note(reason);
+    Failure::Refused
 }

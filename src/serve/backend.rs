@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::config::{ConfigError, Mode};
 use crate::ledger::Scope;
 use crate::pipeline::{Gateway, Pipeline};
+use crate::probe::{Probe, Prober};
 use crate::proxy::Relay;
 use crate::upstream::Audience;
 use crate::wire::{Exchange, Notification, Request, Response};
@@ -12,11 +13,13 @@ use crate::wire::{Exchange, Notification, Request, Response};
 /// What an endpoint offers to everyone who calls it.
 pub enum Backend {
     Transparent(Arc<Pipeline>),
+    Probe(Prober),
 }
 
 /// A backend at work for one scope.
 pub enum Service {
-    Transparent(Relay),
+    Transparent(Box<Relay>),
+    Probe(Probe),
 }
 
 impl Backend {
@@ -24,7 +27,7 @@ impl Backend {
     pub fn only(gateway: &Arc<Gateway>) -> Result<Self, ConfigError> {
         match gateway.settings.mode {
             Mode::Transparent => gateway.only_pipeline().cloned().map(Self::Transparent),
-            Mode::Probe => Err(ConfigError::new("this build has no probe mode")),
+            Mode::Probe => Ok(Self::Probe(Prober::new(gateway))),
         }
     }
 
@@ -39,11 +42,12 @@ impl Backend {
     /// `scope` names a lasting scope. Without one, the service has a scope of its own.
     pub fn start(&self, scope: Option<&str>, audience: Audience) -> Service {
         match self {
-            Self::Transparent(pipeline) => Service::Transparent(Relay::open(
+            Self::Transparent(pipeline) => Service::Transparent(Box::new(Relay::open(
                 pipeline,
                 Scope::named_or_own(&pipeline.target.name, scope),
                 audience,
-            )),
+            ))),
+            Self::Probe(prober) => Service::Probe(prober.start(scope)),
         }
     }
 }
@@ -53,25 +57,30 @@ impl Service {
     pub async fn request(&self, request: Request, exchange: &Exchange) -> Option<Response> {
         match self {
             Self::Transparent(relay) => relay.request(request, exchange).await,
+            // Boxed, so that it does not add to the size of every relayed call's future.
+            Self::Probe(probe) => Box::pin(probe.request(request, exchange)).await,
         }
     }
 
     pub async fn notify(&self, notification: Notification) {
         match self {
             Self::Transparent(relay) => relay.notify(notification).await,
+            Self::Probe(_) => {}
         }
     }
 
     pub async fn respond(&self, response: Response) {
         match self {
             Self::Transparent(relay) => relay.respond(response).await,
+            Self::Probe(_) => {}
         }
     }
 
-    /// Whether the server that this service shows is gone.
+    /// Whether the server that this service shows is gone. Probe mode outlives its servers.
     pub fn has_ended(&self) -> bool {
         match self {
             Self::Transparent(relay) => relay.link.closed_by().is_some(),
+            Self::Probe(_) => false,
         }
     }
 
@@ -79,12 +88,14 @@ impl Service {
     pub async fn ended(&self) -> String {
         match self {
             Self::Transparent(relay) => relay.link.pipeline.explain(&relay.link.closed().await),
+            Self::Probe(_) => std::future::pending().await,
         }
     }
 
     pub async fn close(&self) {
         match self {
             Self::Transparent(relay) => relay.link.close().await,
+            Self::Probe(probe) => probe.close().await,
         }
     }
 }

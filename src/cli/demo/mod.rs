@@ -1,6 +1,7 @@
 //! `readgate demo`: the real proxy before a bundled sample server, in a folder that is removed afterwards.
 
 mod client;
+mod explore;
 mod shop;
 mod stage;
 mod tour;
@@ -11,14 +12,22 @@ use std::path::PathBuf;
 use self::shop::Shop;
 use self::stage::Stage;
 use super::failure::{Failure, Outcome};
+use crate::config::Mode;
 
 /// Watch the proxy guard a sample shop database. Needs no network, and leaves nothing behind
 #[derive(clap::Args)]
-pub struct Demo {}
+pub struct Demo {
+    /// Which mode to show
+    #[arg(long, default_value = "transparent")]
+    mode: Mode,
+}
 
 impl Demo {
     pub fn run(self) -> Outcome {
-        tour::play(&Stage::set()?)
+        match self.mode {
+            Mode::Transparent => tour::play(&Stage::set()?),
+            Mode::Probe => explore::play(&Stage::set()?),
+        }
     }
 }
 

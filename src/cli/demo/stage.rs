@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::client::Client;
 use super::shop::Shop;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::terminal::{self, Style};
 
 const DATABASE: &str = "shop.db";
 
@@ -49,8 +50,15 @@ impl Stage {
         Shop::open(&copy).map_err(Failure::other)
     }
 
-    pub fn database_is_unchanged(&self) -> Outcome<bool> {
-        Ok(fs::read(self.path(DATABASE))? == self.original)
+    /// Prints whether the database is unchanged, and returns that.
+    pub fn report_database(&self) -> Outcome<bool> {
+        let unchanged = fs::read(self.path(DATABASE))? == self.original;
+        terminal::line(if unchanged {
+            Style::Good.on("The database is unchanged, byte for byte.")
+        } else {
+            Style::Bad.on("The database has CHANGED. This is a bug in readgate: please report it.")
+        })?;
+        Ok(unchanged)
     }
 
     pub fn records(&self) -> Outcome<Vec<Record>> {

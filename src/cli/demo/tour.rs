@@ -94,12 +94,7 @@ pub fn play(stage: &Stage) -> Outcome {
 
 /// Prints what became of the two shops, and returns whether the guarded one is unchanged.
 fn conclude(stage: &Stage, unguarded: &Shop, rows: i64) -> Outcome<bool> {
-    let unchanged = stage.database_is_unchanged()?;
-    terminal::line(if unchanged {
-        Style::Good.on("The database is unchanged, byte for byte.")
-    } else {
-        Style::Bad.on("The database has CHANGED. This is a bug in readgate: please report it.")
-    })?;
+    let unchanged = stage.report_database()?;
     let lost = rows - unguarded.count_rows().map_err(Failure::other)?;
     terminal::line(format!("On a copy without readgate, the same calls deleted {lost} of its {rows} rows."))?;
     let records = stage.records()?;

@@ -1,0 +1,107 @@
+//! Where a profile is kept, and how it gets there.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Write as _};
+use std::path::PathBuf;
+
+use ring::digest::{SHA256, digest};
+use serde::Deserialize;
+use tempfile::NamedTempFile;
+
+use super::facts::{FORMAT_VERSION, Profile};
+use crate::config::{create_private_folder, state_folder};
+use crate::ledger::Scope;
+use crate::probe::answer::{Failure, Members};
+use crate::wire::{Object, hex};
+
+const PROFILE: &str = "profile.json";
+const SKILL: &str = "SKILL.md";
+const MOST_NAME_CHARS: usize = 40;
+
+pub struct Folder(PathBuf);
+
+impl Folder {
+    /// A named scope has a profile of its own, since it may be one caller's among many.
+    pub fn of(scope: &Scope) -> Result<Self, Failure> {
+        let state = std::path::absolute(state_folder().map_err(|error| unsaved(&error))?);
+        let target = state.map_err(|error| unsaved(&error))?.join("profiles").join(file_name(&scope.target));
+        Ok(Self(if scope.is_lasting() { target.join("scopes").join(file_name(&scope.name)) } else { target }))
+    }
+
+    pub fn paths(&self) -> Object {
+        let path = |name| self.0.join(name).to_string_lossy().into_owned();
+        Object::default().and("profile_path", path(PROFILE)).and("skill_path", path(SKILL))
+    }
+
+    pub fn has_profile(&self) -> bool {
+        self.0.join(PROFILE).is_file()
+    }
+
+    pub fn save(&self, profile: &Profile, skill: &str) -> Result<(), Failure> {
+        self.check_version()?;
+        let json = serde_json::to_string_pretty(profile).map_err(|error| unsaved(&error))? + "\n";
+        self.write([(PROFILE, &json), (SKILL, skill)])
+            .map_err(|error| unsaved(&format!("{}: {error}", self.0.display())))
+    }
+
+    fn check_version(&self) -> Result<(), Failure> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: f64,
+        }
+        let path = self.0.join(PROFILE);
+        let saved = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+            saved => saved.map_err(|error| unsaved(&format!("{}: {error}", path.display())))?,
+        };
+        let found = serde_json::from_slice(saved.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&saved));
+        let fault = match found {
+            Ok(Versioned { version }) if version <= f64::from(FORMAT_VERSION) => return Ok(()),
+            Ok(Versioned { version }) => {
+                format!("has format version {version}, which is newer than this readgate's {FORMAT_VERSION}")
+            }
+            Err(_) => "is not a profile that this readgate can read".to_owned(),
+        };
+        Err(Failure::new(
+            "profile_not_saved",
+            format!("{} {fault}. It is left untouched", path.display()),
+            "Tell the user to upgrade readgate, or to move that file away.",
+        ))
+    }
+
+    /// Both files are written in full, and private, before either takes the place of an earlier one.
+    fn write(&self, files: [(&str, &str); 2]) -> io::Result<()> {
+        create_private_folder(&self.0)?;
+        let mut staged = Vec::new();
+        for (name, text) in files {
+            let mut file = NamedTempFile::new_in(&self.0)?;
+            file.write_all(text.as_bytes())?;
+            file.as_file().sync_all()?;
+            staged.push((name, file));
+        }
+        staged.into_iter().try_for_each(|(name, file)| Ok(file.persist(self.0.join(name)).map(drop)?))
+    }
+}
+
+pub fn unsaved(cause: &dyn Display) -> Failure {
+    Failure::new(
+        "profile_not_saved",
+        format!("the profile could not be saved: {cause}"),
+        "Tell the user to check readgate's state folder, then call finalize_profile again.",
+    )
+}
+
+/// One step of a path on any system. A name that is not plain gains a hash, so that no two share a folder.
+pub fn file_name(name: &str) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c.to_ascii_lowercase() } else { '-' };
+    let safe: String = name.chars().take(MOST_NAME_CHARS).map(plain).collect();
+    let is_device = matches!(
+        safe.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "aux" | "com" | "con" | "lpt" | "nul" | "prn"
+    );
+    if safe == name && !safe.is_empty() && !is_device && !safe.contains("--") {
+        return safe;
+    }
+    format!("{safe}--{}", hex(digest(&SHA256, name.as_bytes()).as_ref().get(..8).unwrap_or_default()))
+}

@@ -1,0 +1,32 @@
+//! `finalize_profile`: leaves what the probes have shown for the next agent.
+
+mod facts;
+mod files;
+mod skill;
+
+use self::facts::Profile;
+use self::files::Folder;
+use super::answer::{Answer, Members};
+use super::target::Target;
+use crate::ledger::Scope;
+use crate::wire::Object;
+
+pub async fn finalize(target: &Target, usage_summary: Option<&str>) -> Answer {
+    // What was observed is worth keeping even if the server is gone by now.
+    let _ = target.reach().await;
+    let summary = usage_summary.map(|summary| target.pipeline.redactor.text(summary).into_owned());
+    let profile = Profile::of(target.name(), &target.survey(), summary);
+    let (folder, has_observed) = (Folder::of(&target.memory.scope)?, profile.calls.accepted > 0);
+    let paths = folder.paths();
+    let saving = tokio::task::spawn_blocking(move || folder.save(&profile, &skill::render(&profile)));
+    saving.await.map_err(|error| files::unsaved(&error))??;
+    Ok(paths
+        .and("target", target.name())
+        .and("observed", has_observed)
+        .and_some("note", (!has_observed).then_some(facts::NOTHING_OBSERVED)))
+}
+
+/// The paths of the profile that this scope has saved before, if there is one.
+pub fn saved(scope: &Scope) -> Option<Object> {
+    Folder::of(scope).ok().filter(Folder::has_profile).map(|folder| folder.paths())
+}

@@ -1,0 +1,120 @@
+//! Probe mode as an MCP server, in both eras.
+
+use serde_json::json;
+
+use super::answer::{Members, tool_result};
+use super::{Probe, manual};
+use crate::wire::{
+    Era, ErrorCode, Exchange, Json, LEGACY_VERSIONS, MODERN_VERSION, Notification, Object, Request, Response,
+    RpcError, ToolCall, clip, meta, method,
+};
+
+/// The tools change only with readgate's version.
+const LIST_LIFE_MS: u32 = 3_600_000;
+
+impl Probe {
+    /// The answer to one of the agent's requests, or `None` if the request was cancelled.
+    pub async fn request(&self, request: Request, exchange: &Exchange) -> Option<Response> {
+        let (id, era) = (request.id.clone(), Era::of(&request.params));
+        let response = match self.result(request, &era, exchange).await {
+            Ok(mut result) => {
+                if era.is_modern() {
+                    result.edit("_meta", |tags| tags.set(meta::SERVER_INFO, server_info()));
+                }
+                Response::result(id, era.complete(result))
+            }
+            Err(error) => Response::error(id, error),
+        };
+        (!exchange.cancellation.is_cancelled()).then_some(response)
+    }
+
+    async fn result(&self, request: Request, era: &Era, exchange: &Exchange) -> Result<Object, RpcError> {
+        check_version(era)?;
+        match (request.method.as_str(), era.is_modern()) {
+            (method::TOOLS_CALL, _) => self.call(ToolCall::parse(request)?, exchange).await,
+            (method::TOOLS_LIST, _)
+                if request.params.get("cursor").is_some_and(|cursor| !cursor.is_null()) =>
+            {
+                Err(RpcError::invalid_params("The tools fit on one page. Leave `cursor` out."))
+            }
+            (method::TOOLS_LIST, _) => Ok(cacheable(era, Object::default().with("tools", manual::listing()))),
+            (method::PING, _) => Ok(Object::default()),
+            (method::INITIALIZE, false) => Ok(initialize(&request.params)),
+            (method::DISCOVER, true) => {
+                Ok(cacheable(era, greeting().and("supportedVersions", [MODERN_VERSION])))
+            }
+            (method::LISTEN, true) => Ok(listen(&request, exchange).await),
+            (method::DISCOVER | method::LISTEN, false) => Err(lacks_introduction()),
+            (other, _) => {
+                let other = self.gateway.redactor.text(other);
+                let message =
+                    format!("Method not found: {:?}. Probe mode offers only tools.", clip(&other, 100));
+                Err(RpcError::new(ErrorCode::METHOD_NOT_FOUND, message))
+            }
+        }
+    }
+
+    async fn call(&self, call: ToolCall, exchange: &Exchange) -> Result<Object, RpcError> {
+        let redactor = &self.gateway.redactor;
+        let Some(entry) = manual::entry(call.name()) else {
+            let reason = format!("probe mode has no tool named {:?}", clip(&redactor.text(call.name()), 100));
+            let next_step =
+                "To run a server's tool, find it with search_tools and pass its tool_id to run_tool.";
+            let data = json!({"code": "unknown_tool", "reason": reason, "next_step": next_step});
+            return Err(
+                RpcError::invalid_params(format!("unknown_tool: {reason}. {next_step}")).with_data(data)
+            );
+        };
+        Ok(tool_result(self.answer(entry, call.arguments(), exchange).await, redactor))
+    }
+}
+
+fn check_version(era: &Era) -> Result<(), RpcError> {
+    let Era::Modern(introduction) = era else { return Ok(()) };
+    let requested = era.version().ok_or_else(lacks_introduction)?;
+    if requested != MODERN_VERSION {
+        let message = format!(
+            "Unsupported protocol version. Use {MODERN_VERSION}, or `initialize` for one of {}.",
+            LEGACY_VERSIONS.join(", ")
+        );
+        let data = json!({"supported": [MODERN_VERSION], "requested": clip(&requested, 100)});
+        return Err(RpcError::new(ErrorCode::UNSUPPORTED_VERSION, message).with_data(data));
+    }
+    introduction.object(meta::CLIENT_CAPABILITIES).map(drop).ok_or_else(lacks_introduction)
+}
+
+fn lacks_introduction() -> RpcError {
+    let (version, capabilities) = (meta::PROTOCOL_VERSION, meta::CLIENT_CAPABILITIES);
+    RpcError::invalid_params(format!("This request's `_meta` must hold {version} and {capabilities}."))
+}
+
+fn server_info() -> Json {
+    json!({"name": "readgate", "version": env!("CARGO_PKG_VERSION")}).into()
+}
+
+fn greeting() -> Object {
+    Object::default().with("capabilities", json!({"tools": {}})).with("instructions", manual::INSTRUCTIONS)
+}
+
+fn initialize(params: &Object) -> Object {
+    let (requested, [newest, ..]) = (params.string("protocolVersion"), LEGACY_VERSIONS);
+    let agreed = LEGACY_VERSIONS.into_iter().find(|known| Some(*known) == requested.as_deref());
+    greeting().with("protocolVersion", agreed.unwrap_or(newest)).with("serverInfo", server_info())
+}
+
+fn cacheable(era: &Era, result: Object) -> Object {
+    if era.is_modern() { result.and("ttlMs", LIST_LIFE_MS).with("cacheScope", "public") } else { result }
+}
+
+/// Nothing here ever changes, so the subscription agrees to no notification and stays silent.
+async fn listen(request: &Request, exchange: &Exchange) -> Object {
+    let tagged = Object::default().with("_meta", Object::default().with(meta::SUBSCRIPTION_ID, &request.id));
+    let params = tagged.clone().with("notifications", Object::default());
+    let acknowledgement = Notification::new("notifications/subscriptions/acknowledged", params);
+    if let Some(stream) = &exchange.stream
+        && stream.send(acknowledgement.encode()).await.is_ok()
+    {
+        exchange.cancellation.cancelled().await;
+    }
+    tagged
+}

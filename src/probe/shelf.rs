@@ -1,0 +1,128 @@
+//! A server's tools as the agent is shown them: redacted, with what search and the gaps need worked out once.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::answer::Members;
+use super::ranking::Document;
+use super::survey::Signature;
+use crate::catalog::Tool;
+use crate::gate::{Assessment, Code, Verdict};
+use crate::pipeline::{Catalogue, Observer};
+use crate::wire::{Json, Object, clip};
+
+const SUMMARY_CHARS: usize = 200;
+
+#[derive(Default)]
+pub struct Shelf {
+    cards: IndexMap<String, Card>,
+    /// Equal for two shelves with the same tools and verdicts.
+    pub stamp: u64,
+}
+
+pub struct Card {
+    /// Redacted.
+    pub tool: Tool,
+    original: Arc<Tool>,
+    /// `allowed`, `conditional` or `refused`.
+    pub verdict: &'static str,
+    pub why: String,
+    refusal: Option<(Code, Option<String>)>,
+    pub signature: Signature,
+    pub document: Document,
+}
+
+impl Shelf {
+    pub fn new(catalogue: &Catalogue, observer: &Observer) -> Self {
+        let cards = catalogue.assessments().filter_map(|assessment| Card::new(assessment, observer));
+        let cards: IndexMap<_, _> = cards.map(|card| (card.name().to_owned(), card)).collect();
+        let mut hasher = DefaultHasher::new();
+        cards.values().for_each(|card| (card.tool.listed().as_str(), card.verdict).hash(&mut hasher));
+        Self { cards, stamp: hasher.finish() }
+    }
+
+    /// Whether a catalogue that was fetched anew holds these very tools.
+    pub fn shows(&self, catalogue: &Catalogue) -> bool {
+        let shown = self.cards().map(|card| (Arc::as_ptr(&card.original), card.verdict));
+        shown.eq(catalogue.assessments().map(|it| (Arc::as_ptr(it.tool()), verdict_name(it.verdict()))))
+    }
+
+    pub fn card(&self, name: &str) -> Option<&Card> {
+        self.cards.get(name)
+    }
+
+    /// In the server's order.
+    pub fn cards(&self) -> impl ExactSizeIterator<Item = &Card> {
+        self.cards.values()
+    }
+
+    /// The tools that some arguments could get through the gate.
+    pub fn usable(&self) -> impl Iterator<Item = &Card> {
+        self.cards().filter(|card| card.is_usable())
+    }
+}
+
+impl Card {
+    fn new(assessment: &Assessment, observer: &Observer) -> Option<Self> {
+        let original = Arc::clone(assessment.tool());
+        let mut page = Object::default().with("tools", Json::array_of([original.listed()]));
+        observer.redact(&mut page);
+        let tool = Tool::parse(page.get("tools")?.array()?.first()?)?;
+        let redact = |text: &str| observer.pipeline.redactor.text(text).into_owned();
+        let (why, refusal) = match assessment.verdict() {
+            Verdict::Allowed(why) | Verdict::Conditional(why) => (why, None),
+            Verdict::Refused(it) => (&it.reason, Some((it.code, it.remedy.as_deref().map(redact)))),
+        };
+        Some(Self {
+            verdict: verdict_name(assessment.verdict()),
+            why: redact(why),
+            refusal,
+            signature: Signature::of(&tool),
+            document: Document::of(&observer.pipeline.target.name, &tool),
+            tool,
+            original,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        self.tool.name()
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.refusal.is_none()
+    }
+
+    pub fn schema_digest(&self) -> &str {
+        self.original.schema_digest()
+    }
+
+    /// The first sentence of the description.
+    pub fn summary(&self) -> String {
+        let paragraph = self.tool.description().trim().split("\n\n").next().unwrap_or_default();
+        let line = clip(paragraph, SUMMARY_CHARS).split_whitespace().collect::<Vec<_>>().join(" ");
+        let ends_sentence = |(at, _): &(usize, &str)| {
+            line.get(at + 2..).is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        };
+        let end = line.match_indices(". ").find(ends_sentence);
+        end.and_then(|(at, _)| line.get(..=at)).unwrap_or(&line).to_owned()
+    }
+
+    /// The members that give the gate's verdict.
+    pub fn judgement(&self) -> Object {
+        Object::default()
+            .and("verdict", self.verdict)
+            .and("why", &self.why)
+            .and_some("refused_as", self.refusal.as_ref().map(|(code, _)| code))
+            .and_some("remedy", self.refusal.as_ref().and_then(|(_, remedy)| remedy.as_ref()))
+    }
+}
+
+fn verdict_name(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Allowed(_) => "allowed",
+        Verdict::Conditional(_) => "conditional",
+        Verdict::Refused(_) => "refused",
+    }
+}

@@ -1,0 +1,111 @@
+//! The ids that have been seen or used, and the collections that hold them, in bounded memory.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+
+use super::field::Rank;
+
+pub const MOST_IDS: usize = 20_000;
+/// For one tool and shape.
+const MOST_COLLECTIONS: usize = 32;
+const MOST_MEMBERS: usize = 1000;
+
+/// The tools that led to a result, in order, ending with its own.
+pub type Chain = Arc<[String]>;
+
+#[derive(Default)]
+pub struct Id {
+    /// Each field that showed it, by position, with its rank among that field's unused ids.
+    pub places: Vec<(usize, Rank)>,
+    /// The tools that were given it, each with the argument if the call succeeded.
+    pub uses: Vec<(String, Option<String>)>,
+    pub chain: Option<Chain>,
+}
+
+#[derive(Default)]
+pub struct Ids {
+    known: HashMap<Arc<str>, Id>,
+    oldest_first: VecDeque<Arc<str>>,
+    pub unused: usize,
+    pub traversed: usize,
+}
+
+/// Order 7 is not customer 7, so a number is told apart by the thing that it refers to.
+pub fn key(thing: &str, text: &str) -> Arc<str> {
+    if is_number(text) { format!("{thing}\0{text}").into() } else { text.into() }
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Ids {
+    pub fn get(&self, key: &str) -> Option<&Id> {
+        self.known.get(key)
+    }
+
+    pub fn entry(&mut self, key: &Arc<str>) -> &mut Id {
+        self.known.entry(Arc::clone(key)).or_insert_with(|| {
+            self.oldest_first.push_back(Arc::clone(key));
+            Id::default()
+        })
+    }
+
+    /// Forgets the oldest id, if there are too many.
+    pub fn pop_excess(&mut self) -> Option<Id> {
+        let oldest = (self.known.len() > MOST_IDS).then(|| self.oldest_first.pop_front())??;
+        let id = self.known.remove(&oldest)?;
+        self.unused -= usize::from(id.uses.is_empty() && !id.places.is_empty());
+        Some(id)
+    }
+}
+
+/// One list in one observation.
+pub struct Collection {
+    pub observation: Arc<str>,
+    pub pointer: String,
+    /// The first of its ids.
+    members: HashSet<Arc<str>>,
+    pub is_sampled: bool,
+}
+
+/// The collections of one shape in one tool's results.
+#[derive(Default)]
+pub struct Structure {
+    /// Newest first.
+    pub unsampled: VecDeque<Collection>,
+    pub is_sampled: bool,
+}
+
+impl Collection {
+    pub fn new(observation: &Arc<str>, pointer: &str) -> Self {
+        let (observation, pointer) = (Arc::clone(observation), pointer.to_owned());
+        Self { observation, pointer, members: HashSet::new(), is_sampled: false }
+    }
+
+    pub fn add(&mut self, key: &Arc<str>) {
+        if self.members.len() < MOST_MEMBERS {
+            self.members.insert(Arc::clone(key));
+        }
+    }
+}
+
+impl Structure {
+    /// A collection that was seen before replaces its earlier sighting.
+    pub fn add(&mut self, collection: Collection) {
+        self.unsampled.retain(|known| known.members != collection.members);
+        self.is_sampled |= collection.is_sampled;
+        if !collection.is_sampled {
+            self.unsampled.push_front(collection);
+            self.unsampled.truncate(MOST_COLLECTIONS);
+        }
+    }
+
+    /// `observation` is where this structure showed the id, which may lie past the members that are kept.
+    pub fn sample(&mut self, key: &str, observation: Option<&str>) {
+        let is_past_members =
+            |it: &Collection| it.members.len() == MOST_MEMBERS && Some(&*it.observation) == observation;
+        self.unsampled.retain(|it| !it.members.contains(key) && !is_past_members(it));
+        self.is_sampled = true;
+    }
+}

@@ -1,0 +1,217 @@
+//! One target as a session sees it: its connection, its tools, and what the scope has learned of it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::OnceCell;
+
+use super::answer::{Failure, Members};
+use super::line::{Down, Line, Open, Status};
+use super::login;
+use super::shelf::Shelf;
+use super::survey::{Attempt, Survey, Window};
+use crate::catalog::IdentifierNames;
+use crate::config;
+use crate::gate::Code;
+use crate::ledger::{LedgerError, Outcome, Scope};
+use crate::pipeline::{Catalogue, Pipeline};
+use crate::upstream::UpstreamError;
+use crate::wire::{Json, Object};
+
+/// How many of a lasting scope's earlier calls are read back from the ledger.
+const MOST_RESUMED_CALLS: usize = 200;
+/// An answer does not wait longer than this to say what is left of the budget.
+const BUDGET_WAIT: Duration = Duration::from_secs(2);
+
+/// What the sessions of one scope share.
+pub struct Memory {
+    pub scope: Arc<Scope>,
+    survey: Mutex<Survey>,
+    resumed: OnceCell<()>,
+}
+
+pub struct Target {
+    pub pipeline: Arc<Pipeline>,
+    pub memory: Arc<Memory>,
+    pub line: Arc<Line>,
+    /// The tools as they were last listed, with the catalogue that they came from.
+    listed: Mutex<Option<(Arc<Catalogue>, Arc<Shelf>)>>,
+}
+
+/// A running server with its current tools.
+pub struct Reached {
+    pub open: Arc<Open>,
+    pub catalogue: Arc<Catalogue>,
+    pub shelf: Arc<Shelf>,
+}
+
+impl Memory {
+    pub fn new(target: &config::Target, scope: Arc<Scope>) -> Arc<Self> {
+        let survey = Mutex::new(Survey::new(IdentifierNames::new(&target.policy.identifiers)));
+        Arc::new(Self { scope, survey, resumed: OnceCell::new() })
+    }
+}
+
+impl Target {
+    pub fn new(pipeline: &Arc<Pipeline>, memory: &Arc<Memory>) -> Arc<Self> {
+        let line = Line::new(pipeline, &memory.scope);
+        Arc::new(Self {
+            pipeline: Arc::clone(pipeline),
+            memory: Arc::clone(memory),
+            line,
+            listed: Mutex::default(),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.pipeline.target.name
+    }
+
+    /// The first dot always ends the target's name, so no server can claim the id of another's tool.
+    pub fn tool_id(&self, tool: &str) -> String {
+        format!("{}.{tool}", self.name().replace('%', "%25").replace('.', "%2E"))
+    }
+
+    pub fn survey(&self) -> MutexGuard<'_, Survey> {
+        self.memory.survey.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts the server if need be, and brings its tools up to date.
+    pub async fn reach(&self) -> Result<Reached, Down> {
+        let open = self.line.open().await?;
+        let catalogue = open.link.catalogue(&open.introduction.era).await.map_err(|cause| {
+            let cause = login::within(cause);
+            self.line.note(Some(&cause));
+            Down { link: Arc::clone(&open.link), cause }
+        })?;
+        let shelf = self.shelve(&catalogue, &open);
+        self.survey().adopt(&shelf);
+        self.memory.resumed.get_or_init(|| self.resume()).await;
+        Ok(Reached { open, catalogue, shelf })
+    }
+
+    /// The tools as they were last seen, which outlast the server.
+    pub fn shelf(&self) -> Arc<Shelf> {
+        self.survey().shelf()
+    }
+
+    fn shelve(&self, catalogue: &Arc<Catalogue>, open: &Open) -> Arc<Shelf> {
+        let mut listed = self.listed.lock().unwrap_or_else(PoisonError::into_inner);
+        let shelf = match listed.take() {
+            Some((known, shelf)) if Arc::ptr_eq(&known, catalogue) || shelf.shows(catalogue) => shelf,
+            _ => Arc::new(Shelf::new(catalogue, &open.link.observer)),
+        };
+        *listed = Some((Arc::clone(catalogue), Arc::clone(&shelf)));
+        shelf
+    }
+
+    /// A lasting scope goes on from where earlier processes left off.
+    async fn resume(&self) {
+        if self.memory.scope.is_lasting()
+            && let Err(error) = self.replay().await
+        {
+            tracing::warn!(target = self.name(), "the gaps leave out this scope's earlier calls: {error}");
+        }
+    }
+
+    async fn replay(&self) -> Result<(), LedgerError> {
+        let (ledger, scope) = (&self.pipeline.ledger, &self.memory.scope);
+        for record in ledger.archive().await.latest_calls(scope, MOST_RESUMED_CALLS).await? {
+            let kept = match record.observation_id.as_ref().filter(|_| record.outcome == Outcome::Accepted) {
+                Some(id) => ledger.observation(scope, id).await?,
+                None => None,
+            };
+            self.survey().note(&Attempt {
+                tool: &record.tool,
+                arguments: &record.arguments.as_ref().and_then(Json::decode).unwrap_or_default(),
+                citations: &record.provenance.decode().unwrap_or_default(),
+                classification: record.classification.as_deref(),
+                outcome: record.outcome,
+                kept: kept.as_deref(),
+            });
+        }
+        Ok(())
+    }
+
+    pub async fn gaps(&self, window: Window) -> (Object, Option<usize>) {
+        let budget = self.pipeline.target.budget;
+        let left = tokio::time::timeout(BUDGET_WAIT, self.budget_left()).await.ok().flatten();
+        let (mut gaps, next) = self.survey().gaps(window);
+        gaps.edit("depth_signal", |depth| {
+            *depth = std::mem::take(depth)
+                .and("probe_budget", budget.map(|budget| budget.calls))
+                .and("probe_budget_window", budget.map(|budget| budget.window.name()))
+                .and("probes_remaining", left);
+        });
+        (gaps, next)
+    }
+
+    /// From the ledger, since other processes may draw on the same budget and the operator may refill it.
+    async fn budget_left(&self) -> Option<i64> {
+        let (budget, scope) = (self.pipeline.target.budget?, &self.memory.scope);
+        let archive = self.pipeline.ledger.archive().await;
+        let uses = archive.budgets(Some(&scope.target), Some(&scope.name)).await.ok()?;
+        let used =
+            uses.iter().find(|drawn| drawn.window == budget.window.name()).map_or(0, |drawn| drawn.used);
+        Some((i64::from(budget.calls) - used).max(0))
+    }
+
+    /// The members that tell of the connection.
+    pub fn connection(&self) -> Object {
+        let (state, failure) = match self.line.status() {
+            Status::Idle => ("not_started", None),
+            Status::Starting(_) => ("starting", None),
+            Status::Connected => ("connected", None),
+            Status::Troubled(error @ UpstreamError::RequiresConnection { .. }, _) => {
+                ("requires_connection", Some(self.failure(&error)))
+            }
+            Status::Troubled(..) => ("failing", None),
+        };
+        Object::default()
+            .and("state", state)
+            .and("connected", state == "connected")
+            .and("requires_connection", failure.is_some())
+            .and_some("connect_url", failure.as_ref().and_then(|failure| failure.detail.get("connect_url")))
+    }
+
+    /// What is wrong with the connection, if anything.
+    pub fn trouble(&self) -> Option<Failure> {
+        match self.line.status() {
+            Status::Troubled(error, _) => Some(self.failure(&error)),
+            _ => None,
+        }
+    }
+
+    pub fn failure(&self, error: &UpstreamError) -> Failure {
+        let reason = self.pipeline.explain(error);
+        if let UpstreamError::RequiresConnection { connect_url, .. } = error {
+            let url = connect_url.as_ref().or(self.pipeline.target.connect_url.as_ref());
+            let next_step = match (url, &self.pipeline.target.server) {
+                (None, _) => {
+                    "Tell the user that this target needs a login, and call again once that is done."
+                }
+                (_, config::Server::Unconnected(_)) => {
+                    "Give `connect_url` to the user. readgate must be started again once the credentials are set."
+                }
+                _ => {
+                    "Show `connect_url` to the user, who decides whether to open it. Call again after the login."
+                }
+            };
+            let failure = Failure::new(Code::RequiresConnection.as_str(), reason, next_step);
+            return failure
+                .with("requires_connection", true)
+                .with("connected", false)
+                .with("connect_url", url);
+        }
+        let next_step = match self.line.status() {
+            Status::Troubled(_, pause) if !pause.is_zero() => {
+                format!(
+                    "The server can be started again in {} seconds. Other targets still work.",
+                    pause.as_secs() + 1
+                )
+            }
+            _ => "Try once more, and tell the user if it fails again. Other targets still work.".to_owned(),
+        };
+        Failure::new(error.code(), reason, next_step)
+    }
+}

@@ -1,0 +1,118 @@
+//! `inspect_tool`: a tool's contract, put together anew each time.
+
+use crate::ledger::LedgerError;
+use crate::ledger::examples::{CommonError, Example};
+use crate::probe::answer::{Answer, Failure, Members, array};
+use crate::probe::price;
+use crate::probe::shelf::Card;
+use crate::probe::target::Target;
+use crate::upstream::UpstreamError;
+use crate::wire::Object;
+
+const MOST_ERRORS: usize = 5;
+
+/// What the ledger knows of a tool.
+#[derive(Default)]
+struct History {
+    example: Option<Example>,
+    errors: Vec<CommonError>,
+    warnings: Vec<String>,
+}
+
+pub async fn inspect_tool(target: &Target, name: &str) -> Answer {
+    let (reached, tool_id) = (target.reach().await, target.tool_id(name));
+    let shelf = reached.as_ref().map_or_else(|_| target.shelf(), |reached| reached.shelf.clone());
+    let card = match (shelf.card(name), &reached) {
+        (Some(card), _) => Some(card),
+        (None, Ok(_)) => return Err(Failure::unknown_tool_id(&tool_id)),
+        // Until the login, nobody can tell which tools there are.
+        (None, Err(down)) if matches!(down.cause, UpstreamError::RequiresConnection { .. }) => None,
+        (None, Err(down)) => return Err(target.failure(&down.cause)),
+    };
+    let History { example, errors, mut warnings } =
+        history(target, name, card).await.unwrap_or_else(|error| {
+            let warning = format!(
+                "Examples and errors are not shown: {}.",
+                target.pipeline.redactor.text(&error.to_string())
+            );
+            History { warnings: vec![warning], ..History::default() }
+        });
+    let trouble = target.trouble();
+    warnings.extend(trouble.iter().map(|failure| format!("The connection is poor: {}.", failure.reason)));
+    let drift = reached.as_ref().ok().and_then(|reached| reached.catalogue.drift(name));
+    warnings.extend(drift.map(|drift| target.pipeline.redactor.text(drift).into_owned()));
+    let redact = |text: &str| target.pipeline.redactor.text(text).into_owned();
+    Ok(Object::default()
+        .and("id", redact(&tool_id))
+        .and("name", redact(name))
+        .and("target", target.name())
+        .and("summary", card.map(Card::summary).unwrap_or_default())
+        .and_some("description", card.map(|card| card.tool.description()))
+        .and_all(&card.map(Card::judgement).unwrap_or_default())
+        .and("price", target.pipeline.target.policy.price_of(name))
+        .and_all(&target.connection())
+        .and("input_schema", card.map(|card| card.tool.input_schema()))
+        .and("output_schema", card.and_then(|card| card.tool.output_schema()))
+        .and_all(&example.as_ref().map(|example| worked(target, example, card)).unwrap_or_default())
+        .with("common_errors", array(errors.iter().take(MOST_ERRORS).map(common_error)))
+        .and("next_step", next_step(card, trouble, example.is_some()))
+        .and("warnings", warnings))
+}
+
+async fn history(target: &Target, name: &str, card: Option<&Card>) -> Result<History, LedgerError> {
+    let archive = target.pipeline.ledger.archive().await;
+    let errors = archive.common_errors(&target.memory.scope, name).await?;
+    let (mut example, mut warnings) = (archive.example(target.name(), name).await?, Vec::new());
+    if example.take_if(|it| card.is_none_or(|card| card.schema_digest() != it.schema)).is_some()
+        && card.is_some()
+    {
+        warnings.push(
+            "The tool's schema has changed since its example was verified, so that is withheld.".to_owned(),
+        );
+    }
+    let failures: i64 = errors.iter().map(|error| error.recent_failures).sum();
+    warnings
+        .extend((failures > 0).then(|| format!("{failures} of this tool's calls failed in the last hour.")));
+    Ok(History { example, errors, warnings })
+}
+
+fn worked(target: &Target, example: &Example, card: Option<&Card>) -> Object {
+    let (price, input) = (target.pipeline.target.policy.price_of(&example.tool), example.input.decode());
+    let cost =
+        price.map(|price| price::estimate(price, &input.unwrap_or_default(), card.map(|card| &card.tool)));
+    // The rules for redaction may be stricter now than when the call was recorded.
+    let redact = |json| target.pipeline.redactor.json(json, &mut Default::default());
+    let worked = Object::default()
+        .with("input", redact(&example.input))
+        .with("output", redact(&example.output))
+        .and_some("output_truncated", example.is_truncated.then_some(true))
+        .and("cost", cost)
+        .and("verified", &example.verified);
+    Object::default().with("worked_example", worked)
+}
+
+fn common_error(error: &CommonError) -> Object {
+    Object::default()
+        .and("code", &error.code)
+        .and("count", error.count)
+        .and_some("last_reason", error.reason.as_ref())
+}
+
+fn next_step(card: Option<&Card>, trouble: Option<Failure>, has_example: bool) -> String {
+    let usage = match card {
+        Some(card) if !card.is_usable() => {
+            return "readgate refuses every call to this tool. Call search_tools for one that only reads."
+                .to_owned();
+        }
+        None => "Then call inspect_tool again.",
+        Some(_) if has_example => {
+            "Call run_tool with this tool_id and an input shaped like worked_example.input, with values of your own. \
+             The example's cost is not that of your input."
+        }
+        Some(_) => {
+            "No example is verified, so follow input_schema exactly and treat the call as higher risk. \
+             Call run_tool with this tool_id and your input."
+        }
+    };
+    trouble.map_or_else(|| usage.to_owned(), |failure| format!("{} {usage}", failure.next_step))
+}

@@ -1,0 +1,86 @@
+//! `search_tools`
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinSet;
+
+use super::overview::standing;
+use crate::probe::answer::{Answer, Failure, Members, array};
+use crate::probe::line::Status;
+use crate::probe::ranking;
+use crate::probe::shelf::Card;
+use crate::probe::target::Target;
+use crate::wire::Object;
+
+const MOST_RESULTS: usize = 10;
+/// How long one of several servers may take to start before a search goes on without it.
+const START_WAIT: Duration = Duration::from_secs(8);
+/// A tool that cannot run is shown, so that the agent stops looking for it, but behind those that can.
+const REFUSED_WEIGHT: f64 = 0.5;
+
+pub async fn search_tools(targets: &[Arc<Target>], query: &str) -> Answer {
+    if !query.contains(char::is_alphanumeric) {
+        return Err(Failure::invalid(
+            "the query has no words",
+            "Call search_tools with a few words for what you want to read.",
+        ));
+    }
+    let reached = reach_all(targets).await;
+    let shelves: Vec<_> = targets.iter().map(|target| (target, target.shelf())).collect();
+    let cards: Vec<_> =
+        shelves.iter().flat_map(|(target, shelf)| shelf.cards().map(move |card| (*target, card))).collect();
+    let scores = ranking::scores(query, &cards.iter().map(|(_, card)| &card.document).collect::<Vec<_>>());
+    let weighted = scores.into_iter().zip(cards).map(|(score, (target, card))| {
+        (if card.is_usable() { score } else { score * REFUSED_WEIGHT }, target, card)
+    });
+    let mut found: Vec<_> = weighted.filter(|(score, ..)| *score > 0.0).collect();
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let missed = targets.iter().filter(|target| !reached.iter().any(|it| Arc::ptr_eq(it, target)));
+    let missed: Vec<_> = missed.map(|target| standing(target)).collect();
+    let next_step = match (found.is_empty(), missed.is_empty()) {
+        (false, _) => "Call inspect_tool with the tool_id that fits best.",
+        (true, true) => {
+            "Nothing matches. Search with other words, or call inspect_target to see all of a server's tools."
+        }
+        (true, false) => {
+            "Nothing matches, but the tools of `unavailable_targets` could not be listed. Tell the user of them."
+        }
+    };
+    Ok(Object::default()
+        .with("tools", array(found.iter().take(MOST_RESULTS).map(|(_, target, card)| entry(target, card))))
+        .and("tools_total", found.len())
+        .and_some("unavailable_targets", (!missed.is_empty()).then(|| array(missed)))
+        .with("next_step", next_step))
+}
+
+/// Starts all the servers at once, and returns those whose tools are current.
+async fn reach_all(targets: &[Arc<Target>]) -> Vec<Arc<Target>> {
+    let (mut reaching, mut reached) = (JoinSet::new(), Vec::new());
+    for target in targets.iter().cloned() {
+        let since = if let Status::Starting(since) = target.line.status() { since } else { Instant::now() };
+        let is_alone = targets.len() == 1;
+        reaching.spawn(async move {
+            let is_reached = tokio::select! {
+                reached = target.reach() => reached.is_ok(),
+                () = tokio::time::sleep_until((since + START_WAIT).into()), if !is_alone => false,
+            };
+            is_reached.then_some(target)
+        });
+    }
+    while let Some(ended) = reaching.join_next().await {
+        reached.extend(ended.ok().flatten());
+    }
+    reached
+}
+
+fn entry(target: &Target, card: &Card) -> Object {
+    Object::default()
+        .and("tool_id", target.tool_id(card.name()))
+        .and("target", target.name())
+        .and("name", card.name())
+        .and("summary", card.summary())
+        .and("verdict", card.verdict)
+        .and("price", target.pipeline.target.policy.price_of(card.name()))
+        .and_all(&target.connection())
+}
