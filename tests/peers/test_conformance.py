@@ -1,7 +1,9 @@
 """The official conformance suite, on a fixture server directly and through readgate."""
 
 import json
+import re
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -11,7 +13,7 @@ from support.programs import CONFORMANCE_SERVER
 
 pytestmark = pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])
 
-# These give the server under a second for some answers, which a loaded machine can miss.
+# The suite has fixed deadlines that a loaded machine can miss. These two miss theirs without saying so.
 HURRIED = {"server-stateless", "tools-call-with-logging"}
 ATTEMPTS = 3
 
@@ -23,19 +25,22 @@ ONLY_FOR_STREAMS = ("server-sse-multiple-streams", "server-sse-streams-functiona
 
 
 def assess(processes, url, revision):
-    """Every check's outcome. A hurried scenario that falls short is run again by itself."""
-    checks = run_suite(processes, "server", "--url", url, "--requirements", revision, "--timeout", "120000")
+    """Every check's outcome. A scenario that may have run out of time is run again by itself."""
+    suite = partial(run_suite, processes, "server", "--url", url, "--timeout", "120000")
+    checks = suite("--requirements", revision)
     for _ in range(ATTEMPTS - 1):
-        for scenario in HURRIED & {check.scenario for check in faults(checks)}:
-            again = run_suite(
-                processes, "server", "--url", url, "--scenario", scenario, "--spec-version", revision
-            )
+        for scenario in {check.scenario for check in faults(checks) if may_be_late(check)}:
+            again = suite("--scenario", scenario, "--spec-version", revision, "--force")
             checks = [check for check in checks if check.scenario != scenario] + again
     return checks
 
 
 def faults(checks):
     return [check for check in checks if check.status in ("FAILURE", "WARNING")]
+
+
+def may_be_late(check):
+    return check.scenario in HURRIED or re.search("timeout|timed out", check.message, re.IGNORECASE)
 
 
 def passed(checks):
