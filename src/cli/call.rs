@@ -114,7 +114,7 @@ async fn perform(link: &Link, call: ToolCall, as_json: bool) -> Outcome {
                 .with("result", result),
         ))?;
     } else if let Some(kept) = &kept {
-        terminal::data(kept.observation.data())?;
+        terminal::data(kept.observation.data(), "")?;
         terminal::note(format!("observation {}", kept.id));
     }
     failure.map_or(Ok(()), |failure| Err(Failure::other(failure)))

@@ -63,9 +63,9 @@ impl Example {
 async fn verify(archive: &Archive, name: &str, is_confirmed: bool) -> Outcome {
     let example = candidate(archive, name).await?;
     terminal::line(Style::Bold.on(format!("Input of {} on {}", example.tool, example.target)))?;
-    terminal::data(&example.input)?;
+    terminal::data(&example.input, "  | ")?;
     terminal::line(Style::Bold.on(if example.is_truncated { "Output, cut short" } else { "Output" }))?;
-    terminal::data(&example.output)?;
+    terminal::data(&example.output, "  | ")?;
     if !is_confirmed
         && !terminal::confirm("Show this to every agent that inspects the tool, in every scope?")?
     {

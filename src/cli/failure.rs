@@ -18,8 +18,7 @@ pub enum Failure {
     Usage(String),
     /// The reader of stdout has left, as `head` does. That is no error.
     OutputClosed,
-    /// The exit status of the program that was supervised.
-    #[cfg(target_os = "linux")]
+    /// An exit status whose cause is in the log already.
     Status(u8),
     Other(String),
 }
@@ -35,7 +34,6 @@ impl Failure {
             Self::Refused => 1,
             Self::Usage(_) => 2,
             Self::Other(_) => 3,
-            #[cfg(target_os = "linux")]
             Self::Status(status) => *status,
         }
     }

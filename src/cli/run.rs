@@ -4,9 +4,10 @@ use tokio::runtime::Builder;
 use tracing::level_filters::LevelFilter;
 
 use super::context::{block_with, with_gateway};
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::logging::LogFormat;
 use crate::config::{Flags, LedgerFlags, Mode, Settings, TargetFlags};
+use crate::serve::ServeError;
 
 /// Stand between an agent and an MCP server
 #[derive(clap::Args)]
@@ -49,7 +50,14 @@ impl Run {
         let log = (self.log_format.unwrap_or(format), LevelFilter::INFO);
         block_with(
             runtime,
-            with_gateway(settings, log, async |gateway| Ok(crate::serve::serve(gateway).await?)),
+            with_gateway(settings, log, async |gateway| match crate::serve::serve(gateway).await {
+                // From here on stderr is a log, whose reader may expect JSON on every line.
+                Err(ServeError::Failed(cause)) => {
+                    tracing::error!("{cause}");
+                    Err(Failure::Status(3))
+                }
+                served => Ok(served?),
+            }),
         )
     }
 }

@@ -14,6 +14,6 @@ pub struct Schema {}
 
 impl Schema {
     pub fn run(self) -> Outcome {
-        Ok(terminal::data(&Json::of(&crate::config::json_schema()))?)
+        Ok(terminal::data(&Json::of(&crate::config::json_schema()), "")?)
     }
 }

@@ -92,14 +92,16 @@ pub fn escape_json(encoded: &str) -> String {
     safe
 }
 
-/// A result's data on stdout, for a person: a string as its lines, anything else as indented JSON.
-pub fn data(data: &Json) -> io::Result<()> {
+/// A result's data on stdout, for a person: a string as its lines, anything else as indented JSON. Each line
+/// follows `margin`, which keeps it from passing for one of readgate's.
+pub fn data(data: &Json, margin: &str) -> io::Result<()> {
+    let print = |text: String| line(format!("{margin}{text}"));
     match data.decode::<serde_json::Value>() {
         Some(serde_json::Value::String(text)) => {
-            text.lines().try_for_each(|text| line(text.replace('\t', "    ")))
+            text.lines().try_for_each(|text| print(text.replace('\t', "    ")))
         }
-        Some(value) => format!("{value:#}").lines().try_for_each(|text| line(escape_json(text))),
-        None => json(data),
+        Some(value) => format!("{value:#}").lines().try_for_each(|text| print(escape_json(text))),
+        None => print(escape_json(data.as_str())),
     }
 }
 
@@ -132,13 +134,16 @@ pub fn table<const N: usize>(header: [&str; N], rows: Vec<[Text; N]>) -> io::Res
     [header].into_iter().chain(rows).try_for_each(|row| columns.print(row))
 }
 
+/// A longer cell sticks out, and does not pad every other row.
+const WIDEST_COLUMN: usize = 60;
+
 /// The widths of a table that is printed as its rows arrive.
 pub struct Columns<const N: usize>(pub [usize; N]);
 
 impl<const N: usize> Columns<N> {
     pub fn fit(&mut self, row: &[Text; N]) {
         for (width, cell) in self.0.iter_mut().zip(row) {
-            *width = cell.width().max(*width);
+            *width = cell.width().min(WIDEST_COLUMN).max(*width);
         }
     }
 

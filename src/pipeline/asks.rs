@@ -14,6 +14,9 @@ const KINDS: [(ClientRequest, &str, &str); 3] = [
     (ClientRequest::Sampling, method::SAMPLE, "sampling"),
 ];
 
+/// Each one is recorded.
+const MOST_INPUT_REQUESTS: usize = 100;
+
 impl Observer {
     /// Takes out of a request's params the capabilities that the server may not use.
     pub fn withhold_capabilities(&self, method: &str, params: &mut Object) {
@@ -89,6 +92,11 @@ impl Observer {
         let unreadable =
             || RpcError::new(ErrorCode::SERVER_FAILED, "The upstream server's inputRequests cannot be read.");
         let requests = requests.unambiguous_object().ok_or_else(unreadable)?;
+        if requests.iter().count() > MOST_INPUT_REQUESTS {
+            return Err(RpcError::limit_exceeded(format!(
+                "the server asks for more than {MOST_INPUT_REQUESTS} inputs at once"
+            )));
+        }
         requests.iter().try_for_each(|(_, request)| {
             let request = request.unambiguous_object().ok_or_else(unreadable)?;
             self.allow_ask(

@@ -29,9 +29,12 @@ pub const TOOLS_LIST: &str = "tools/list";
 pub const CLIENT_REQUESTS: &[&str] = &[
     "completion/complete",
     "logging/setLevel",
+    "resources/directory/read",
     "resources/subscribe",
     "resources/templates/list",
     "resources/unsubscribe",
+    "skills/get",
+    "skills/list",
     DISCOVER,
     INITIALIZE,
     LISTEN,

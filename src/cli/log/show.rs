@@ -58,8 +58,9 @@ fn print(record: &Record, data: Option<&Json>) -> io::Result<()> {
         value.into_iter().try_for_each(|value| field(label, value))?;
     }
     print_provenance(Some(&record.provenance))?;
-    data.into_iter()
-        .try_for_each(|data| terminal::line(Style::Bold.on("data")).and_then(|()| terminal::data(data)))
+    data.into_iter().try_for_each(|data| {
+        terminal::line(Style::Bold.on("data")).and_then(|()| terminal::data(data, "  | "))
+    })
 }
 
 fn field(label: &str, value: Text) -> io::Result<()> {
