@@ -1,11 +1,70 @@
+//! `readgate health`
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
+use std::time::Duration;
+
 use super::failure::{Failure, Outcome};
+use super::terminal;
 use crate::config::LedgerFlags;
 
+/// For each step. `/readyz` gives up on the ledger sooner.
+const PATIENCE: Duration = Duration::from_secs(4);
+const LONGEST_STATUS_LINE: u64 = 200;
+
+/// Check a running listener, for a container that has no shell or curl. Exits with 0 or 1
 #[derive(clap::Args)]
-pub struct Health {}
+pub struct Health {
+    /// The address that `run --listen` was given
+    #[arg(value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    address: String,
+    /// Ask /readyz in place of /healthz, so that the ledger must be available too
+    #[arg(long)]
+    ready: bool,
+}
 
 impl Health {
     pub fn run(self, _: LedgerFlags) -> Outcome {
-        Err(Failure::other("this command is not built yet"))
+        let Self { address, ready } = self;
+        let candidates = address.to_socket_addrs().map_err(|error| {
+            Failure::Usage(format!("{address:?} is not an address ({error}). Write it as 127.0.0.1:8080"))
+        })?;
+        let path = if ready { "/readyz" } else { "/healthz" };
+        let fault = match connect(candidates).and_then(|socket| status(socket, path)) {
+            Ok(status) if status.starts_with("200") => return Ok(terminal::line("ok")?),
+            Ok(status) => format!("{address} answers {path} with {status}. The listener's log has the cause"),
+            Err(error) => format!("no listener answers at {address}: {error}"),
+        };
+        terminal::error(&fault);
+        Err(Failure::Refused)
     }
+}
+
+/// A plain socket, since a proxy that the environment names would check the wrong machine.
+fn connect(candidates: impl Iterator<Item = SocketAddr>) -> io::Result<TcpStream> {
+    candidates.map(reachable).fold(Err(io::ErrorKind::AddrNotAvailable.into()), |outcome, address| {
+        outcome.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE))
+    })
+}
+
+/// A listener on every address is on loopback too.
+fn reachable(address: SocketAddr) -> SocketAddr {
+    match address {
+        _ if !address.ip().is_unspecified() => address,
+        SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST, address.port()).into(),
+    }
+}
+
+/// The answer's status, as `200 OK`.
+fn status(mut socket: TcpStream, path: &str) -> io::Result<String> {
+    socket.set_read_timeout(Some(PATIENCE))?;
+    let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
+    socket.write_all(request.as_bytes())?;
+    let mut line = String::new();
+    BufReader::new(socket.take(LONGEST_STATUS_LINE)).read_line(&mut line).map_err(|error| {
+        if error.kind() == io::ErrorKind::WouldBlock { io::ErrorKind::TimedOut.into() } else { error }
+    })?;
+    let status = line.trim_end().strip_prefix("HTTP/1.1 ");
+    status.map(str::to_owned).ok_or_else(|| io::Error::other("the answer is not HTTP"))
 }

@@ -14,6 +14,7 @@ pub use child::supervisor::supervise;
 pub use connection::{Connection, Slot};
 pub use error::UpstreamError;
 pub use oauth::{Account, LoggedOut, OAuthError};
+pub use remote::HttpClient;
 pub use router::{Audience, Screen, Screened};
 
 use self::child::Child;

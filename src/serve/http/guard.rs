@@ -46,12 +46,17 @@ impl Guard {
         let is_local = origin
             .parse::<Uri>()
             .is_ok_and(|uri| uri.scheme().is_some() && uri.authority().is_some_and(is_loopback));
-        (is_local && self.is_loopback)
-            || self
-                .options
-                .allowed_origins
-                .iter()
-                .any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin))
+        (is_local && self.is_loopback) || self.lists(origin)
+    }
+
+    /// The request's origin, if the operator listed it. No other page may read an answer, not even a local one.
+    pub fn listed_origin(&self, request: &Parts) -> Option<HeaderValue> {
+        request.headers.get(ORIGIN).filter(|origin| origin.to_str().is_ok_and(|it| self.lists(it))).cloned()
+    }
+
+    fn lists(&self, origin: &str) -> bool {
+        let mut listed = self.options.allowed_origins.iter();
+        listed.any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin))
     }
 
     fn allows_host(&self, host: &Authority) -> bool {

@@ -1,6 +1,8 @@
 //! Serves MCP over Streamable HTTP, beside the health and metrics routes.
 
 mod answer;
+mod auth;
+mod cors;
 mod endpoint;
 mod guard;
 mod metrics;
@@ -36,7 +38,7 @@ pub async fn serve(gateway: &Arc<Gateway>, address: &str) -> Result<(), ServeErr
     let wanted = wanted.ok_or_else(|| {
         ConfigError::new(format!("{address:?} is not an address to listen on. Write it as 127.0.0.1:8080"))
     })?;
-    let site = Arc::new(Site::new(gateway, wanted.ip().is_loopback())?);
+    let site = Arc::new(Site::new(gateway, wanted.ip().is_loopback()).await?);
     let listener = TcpListener::bind(wanted).await.map_err(failed)?;
     tracing::info!("listening on http://{}/mcp", listener.local_addr().map_err(failed)?);
 

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use http::header::ALLOW;
+use http::header::{ALLOW, AUTHORIZATION, COOKIE, PROXY_AUTHORIZATION};
+use http::request::Parts;
 use http::{Method, StatusCode};
 use hyper::body::Incoming;
 
+use super::auth::{Callers, sessions_per_caller};
+use super::cors;
 use super::endpoint::Visit;
 use super::guard::Guard;
 use super::reply::{self, Rejection, Reply};
@@ -14,22 +17,17 @@ use crate::config::ConfigError;
 use crate::pipeline::Gateway;
 use crate::serve::backend::Backend;
 
-/// The scope of every caller where there is no authentication and no `--scope`.
-const SHARED_SCOPE: &str = "shared";
-
 pub struct Site {
     gateway: Arc<Gateway>,
     guard: Guard,
+    callers: Callers,
     /// By the part of the path behind `/mcp/`, which is empty for `/mcp` itself.
     backends: Vec<(String, Backend)>,
     pub sessions: Arc<Sessions>,
 }
 
 impl Site {
-    pub fn new(gateway: &Arc<Gateway>, is_loopback: bool) -> Result<Self, ConfigError> {
-        if !is_loopback {
-            return Err(ConfigError::new("readgate listens only on loopback, such as 127.0.0.1:8080"));
-        }
+    pub async fn new(gateway: &Arc<Gateway>, is_loopback: bool) -> Result<Self, ConfigError> {
         let mut backends = Backend::named(gateway);
         if backends.len() <= 1 {
             backends.push((String::new(), Backend::only(gateway)?));
@@ -38,38 +36,62 @@ impl Site {
         Ok(Self {
             gateway: Arc::clone(gateway),
             guard: Guard::new(options, is_loopback),
+            callers: Callers::new(gateway, is_loopback).await?,
             backends,
-            sessions: Sessions::new(options),
+            sessions: Sessions::new(options, sessions_per_caller(&gateway.settings)),
         })
     }
 
     pub async fn answer(&self, request: http::Request<Incoming>) -> Reply {
-        self.route(request).await.unwrap_or_else(Reply::from)
-    }
-
-    async fn route(&self, request: http::Request<Incoming>) -> Result<Reply, Rejection> {
         let (head, body) = request.into_parts();
-        self.guard.check(&head)?;
-        let path = head.uri.path().trim_end_matches('/');
-        match path {
-            "/healthz" | "/readyz" | "/metrics" if !matches!(head.method, Method::GET | Method::HEAD) => {
-                Ok(reply::with_header(reply::empty(StatusCode::METHOD_NOT_ALLOWED), ALLOW, "GET, HEAD"))
-            }
-            "/healthz" => Ok(reply::text(StatusCode::OK, "ok")),
-            "/readyz" => Ok(Box::pin(self.readiness()).await),
-            "/metrics" => Ok(Box::pin(super::metrics::render(&self.gateway, self.sessions.count())).await),
-            _ => {
-                let (endpoint, backend) = self.backend_at(path)?;
-                let scope = self.gateway.settings.scope.as_deref().unwrap_or(SHARED_SCOPE).to_owned();
-                let (settings, sessions) = (&self.gateway.settings, &self.sessions);
-                Visit { settings, sessions, backend, owner: Owner { endpoint, scope } }
-                    .answer(head, body)
-                    .await
-            }
+        if let Err(rejection) = self.guard.check(&head) {
+            return rejection.into();
+        }
+        let origin = self.guard.listed_origin(&head);
+        let reply = match origin.as_ref().and_then(|_| cors::preflight(&head)) {
+            Some(reply) => reply,
+            None => self.route(head, body).await.unwrap_or_else(Reply::from),
+        };
+        match origin {
+            Some(origin) => cors::share(reply, origin),
+            None => reply,
         }
     }
 
-    fn backend_at(&self, path: &str) -> Result<(usize, &Backend), Rejection> {
+    async fn route(&self, head: Parts, body: Incoming) -> Result<Reply, Rejection> {
+        let path = head.uri.path().trim_end_matches('/');
+        let described = self.callers.resource().and_then(|it| Some((it, it.described_at(path)?)));
+        let is_page = described.is_some() || matches!(path, "/healthz" | "/readyz" | "/metrics");
+        match (path, described) {
+            _ if is_page && !matches!(head.method, Method::GET | Method::HEAD) => {
+                Ok(reply::with_header(reply::empty(StatusCode::METHOD_NOT_ALLOWED), ALLOW, "GET, HEAD"))
+            }
+            ("/healthz", _) => Ok(reply::text(StatusCode::OK, "ok")),
+            ("/readyz", _) => Ok(Box::pin(self.readiness()).await),
+            ("/metrics", _) => match self.callers.guard_metrics(&head.headers) {
+                Some(denial) => Ok(denial),
+                None => Ok(Box::pin(super::metrics::render(&self.gateway, self.sessions.count())).await),
+            },
+            (_, Some((resource, endpoint))) => Ok(resource.metadata(self.backend_at(&endpoint)?.1)),
+            (_, None) => self.visit(head, body).await,
+        }
+    }
+
+    async fn visit(&self, mut head: Parts, body: Incoming) -> Result<Reply, Rejection> {
+        let (endpoint, name, backend) = self.backend_at(head.uri.path().trim_end_matches('/'))?;
+        let scope = match self.callers.identify(&head.headers, name).await {
+            Ok(scope) => scope,
+            Err(denial) => return Ok(self.callers.turn_away(denial, name)),
+        };
+        // What lies behind here cannot pass on a credential that it never saw.
+        for credential in [AUTHORIZATION, PROXY_AUTHORIZATION, COOKIE] {
+            head.headers.remove(credential);
+        }
+        let (settings, sessions) = (&self.gateway.settings, &self.sessions);
+        Visit { settings, sessions, backend, owner: Owner { endpoint, scope } }.answer(head, body).await
+    }
+
+    fn backend_at(&self, path: &str) -> Result<(usize, &str, &Backend), Rejection> {
         let name = if path == "/mcp" { Some("") } else { path.strip_prefix("/mcp/") };
         let name = name.map(|name| percent_encoding::percent_decode_str(name).decode_utf8_lossy());
         let found = self
@@ -77,7 +99,7 @@ impl Site {
             .iter()
             .enumerate()
             .find(|(_, (served, _))| Some(served.as_str()) == name.as_deref());
-        found.map(|(index, (_, backend))| (index, backend)).ok_or_else(|| {
+        found.map(|(index, (name, backend))| (index, name.as_str(), backend)).ok_or_else(|| {
             Rejection::new(
                 StatusCode::NOT_FOUND,
                 "Nothing is served here. MCP is at /mcp, or at /mcp/NAME where there are several targets.",

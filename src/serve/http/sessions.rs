@@ -26,6 +26,7 @@ pub struct Owner {
 
 pub struct Sessions {
     most: usize,
+    most_per_caller: usize,
     idle_time: Duration,
     state: Mutex<State>,
 }
@@ -47,9 +48,9 @@ pub struct Entry {
 }
 
 impl Sessions {
-    pub fn new(options: &Http) -> Arc<Self> {
+    pub fn new(options: &Http, most_per_caller: usize) -> Arc<Self> {
         let idle_time = Duration::from_secs(options.idle_seconds.into());
-        Arc::new(Self { most: options.sessions, idle_time, state: Mutex::default() })
+        Arc::new(Self { most: options.sessions, most_per_caller, idle_time, state: Mutex::default() })
     }
 
     /// Starts a legacy session, and returns it with its id.
@@ -141,6 +142,16 @@ impl Sessions {
             let reason = format!("{} sessions are open already. End one, or raise http.sessions", self.most);
             return Err(Rejection::with_error(
                 StatusCode::SERVICE_UNAVAILABLE,
+                RpcError::limit_exceeded(reason),
+            ));
+        }
+        if state.live.keys().filter(|(owner, _)| owner.scope == key.0.scope).count() >= self.most_per_caller {
+            let reason = format!(
+                "this caller has {} sessions open already. End one, or raise auth.sessions_per_caller",
+                self.most_per_caller
+            );
+            return Err(Rejection::with_error(
+                StatusCode::TOO_MANY_REQUESTS,
                 RpcError::limit_exceeded(reason),
             ));
         }

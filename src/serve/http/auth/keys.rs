@@ -1,0 +1,131 @@
+//! The issuer's current keys, read again from time to time and when a token needs one that is not known.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock, Weak};
+use std::time::{Duration, Instant};
+
+use http::Uri;
+use http::header::{ACCEPT, USER_AGENT};
+use http_body_util::{BodyExt, Full, Limited};
+use tokio::sync::Mutex;
+
+use super::jwk::{self, Key};
+use crate::config::auth::Jwt;
+use crate::config::{ConfigError, Trust, read_text};
+use crate::upstream::{HttpClient, UpstreamError};
+
+/// A key that the issuer withdraws stops working within this time.
+const REFRESH_INTERVAL: Duration = Duration::from_secs(5 * 60);
+/// Anyone can send a token that no key fits, so the source is left alone this long after each read.
+const PAUSE: Duration = Duration::from_secs(10);
+/// How long the last keys are used while their source fails.
+const LONGEST_USE: Duration = Duration::from_secs(24 * 60 * 60);
+const FETCH_TIME: Duration = Duration::from_secs(10);
+const MOST_BYTES: usize = 1 << 20;
+const NO_USABLE_KEY: &str =
+    "the key set holds no RSA (2048 bits or more), P-256, P-384 or Ed25519 signing key";
+
+pub struct Keys {
+    source: Source,
+    latest: RwLock<Option<(Instant, Arc<[Key]>)>>,
+    /// Held during a read, so that callers who arrive together share it.
+    last_attempt: Mutex<Option<Instant>>,
+}
+
+enum Source {
+    File(PathBuf),
+    Url(Uri, Box<HttpClient>),
+}
+
+impl Keys {
+    /// A file must be usable now. An issuer may be down, or start later than readgate.
+    pub async fn open(options: &Jwt) -> Result<Arc<Self>, ConfigError> {
+        let source = Source::new(options)?;
+        let keys = Arc::new(Self { source, latest: RwLock::default(), last_attempt: Mutex::default() });
+        if let Source::File(path) = &keys.source {
+            let found = keys.source.read().await.map_err(ConfigError::new)?;
+            if found.is_empty() {
+                return Err(ConfigError::new(NO_USABLE_KEY).within(path.display()));
+            }
+            keys.keep(found);
+        }
+        tokio::spawn(keep_fresh(Arc::downgrade(&keys)));
+        Ok(keys)
+    }
+
+    pub fn current(&self) -> Option<Arc<[Key]>> {
+        let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner);
+        latest.as_ref().filter(|(read, _)| read.elapsed() < LONGEST_USE).map(|(_, keys)| Arc::clone(keys))
+    }
+
+    /// Reads the source, unless that was just done. The read goes on even if the caller hangs up.
+    pub async fn refresh(self: Arc<Self>) {
+        let reading = tokio::spawn(async move {
+            let mut last_attempt = self.last_attempt.lock().await;
+            if last_attempt.is_some_and(|attempt| attempt.elapsed() < PAUSE) {
+                return;
+            }
+            match self.source.read().await {
+                Ok(found) => self.keep(found),
+                Err(cause) => tracing::warn!("the keys at auth.jwt.jwks could not be read: {cause}"),
+            }
+            *last_attempt = Some(Instant::now());
+        });
+        let _ = reading.await;
+    }
+
+    fn keep(&self, found: Vec<Key>) {
+        if found.is_empty() {
+            tracing::warn!("every JWT is refused: {NO_USABLE_KEY}");
+        }
+        *self.latest.write().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), found.into()));
+    }
+}
+
+async fn keep_fresh(keys: Weak<Keys>) {
+    while let Some(keys) = keys.upgrade() {
+        keys.refresh().await;
+        tokio::time::sleep(REFRESH_INTERVAL).await;
+    }
+}
+
+impl Source {
+    fn new(options: &Jwt) -> Result<Self, ConfigError> {
+        if !options.jwks.contains("://") {
+            return Ok(Self::File(PathBuf::from(&options.jwks)));
+        }
+        let url = options.jwks.parse().map_err(|_| ConfigError::new("`jwks` is not a valid URL"))?;
+        let client = HttpClient::new(Trust::System, options.ca_file.as_deref().map(Path::new))?;
+        Ok(Self::Url(url, Box::new(client)))
+    }
+
+    async fn read(&self) -> Result<Vec<Key>, String> {
+        match self {
+            Self::File(path) => {
+                let text = tokio::task::block_in_place(|| read_text(path)).map_err(|it| it.to_string())?;
+                jwk::read_set(&text).map_err(|cause| format!("{}: {cause}", path.display()))
+            }
+            Self::Url(url, client) => {
+                let fetched = tokio::time::timeout(FETCH_TIME, fetch(url, client)).await;
+                jwk::read_set(&fetched.map_err(|_| "no answer came in time")??)
+            }
+        }
+    }
+}
+
+/// Follows no redirect, which could lead off HTTPS.
+async fn fetch(url: &Uri, client: &HttpClient) -> Result<String, String> {
+    let request = http::Request::get(url)
+        .header(ACCEPT, "application/jwk-set+json, application/json")
+        .header(USER_AGENT, concat!("readgate/", env!("CARGO_PKG_VERSION")))
+        .body(Full::default());
+    let response = client.send(request.map_err(|it| it.to_string())?).await.map_err(|error| match error {
+        UpstreamError::Unreachable(cause) | UpstreamError::BrokeOff(cause) => cause,
+        other => other.to_string(),
+    })?;
+    if !response.status().is_success() {
+        return Err(format!("the answer is HTTP {}. Give the issuer's own `jwks_uri`", response.status()));
+    }
+    let body = Limited::new(response.into_body(), MOST_BYTES).collect().await.map_err(|it| it.to_string())?;
+    Ok(String::from_utf8_lossy(&body.to_bytes()).trim_start_matches('\u{feff}').to_owned())
+}

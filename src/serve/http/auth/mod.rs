@@ -1,0 +1,125 @@
+//! Who is calling. This is decided from the headers alone, before a body is read or a server is started.
+
+mod denial;
+mod jwk;
+mod jwt;
+mod keys;
+mod resource;
+mod tokens;
+
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+
+use self::denial::Denial;
+use self::jwt::Verifier;
+pub use self::resource::Resource;
+use self::tokens::Tokens;
+use super::reply::Reply;
+use crate::config::auth::TOKEN_SCOPE;
+use crate::config::{ConfigError, Settings};
+use crate::pipeline::Gateway;
+
+/// The scope of every caller where there is no authentication and no `--scope`.
+const SHARED_SCOPE: &str = "shared";
+const LONGEST_TOKEN: usize = 32 << 10;
+
+pub struct Callers {
+    /// The scope that everyone shares, where nobody has to authenticate.
+    open_scope: Option<String>,
+    /// Each stands for its caller's scope.
+    tokens: Tokens<String>,
+    verifier: Option<Verifier>,
+    /// `None` where anyone may read `/metrics`.
+    metrics_readers: Option<Tokens<()>>,
+}
+
+impl Callers {
+    pub async fn new(gateway: &Gateway, is_loopback: bool) -> Result<Self, ConfigError> {
+        let Settings { auth, scope, .. } = &gateway.settings;
+        check_exposure(&gateway.settings, is_loopback)?;
+        auth.secrets().for_each(|token| gateway.redactor.add_secret(token));
+        let verifier = match &auth.jwt {
+            Some(options) => Some(Verifier::new(options).await.map_err(|error| error.within("auth.jwt"))?),
+            None => None,
+        };
+        let scoped = |(name, token)| (token, format!("{TOKEN_SCOPE}{name}"));
+        Ok(Self {
+            open_scope: (!auth.is_required()).then(|| scope.as_deref().unwrap_or(SHARED_SCOPE).to_owned()),
+            tokens: Tokens::new(auth.named_tokens().map(scoped)),
+            verifier,
+            metrics_readers: (auth.is_required() || auth.metrics_token.is_some())
+                .then(|| Tokens::new(auth.metrics_token.iter().map(|token| (token, ())))),
+        })
+    }
+
+    /// The scope of whoever sent these headers to the endpoint `name`, which is empty for `/mcp`.
+    pub async fn identify(&self, headers: &HeaderMap, name: &str) -> Result<String, Denial> {
+        if let Some(scope) = &self.open_scope {
+            return Ok(scope.clone());
+        }
+        let token = bearer_token(headers)?;
+        match (self.tokens.find(token), &self.verifier) {
+            (Some(scope), _) => Ok(scope.clone()),
+            (None, Some(verifier)) => Box::pin(verifier.scope_of(token, name)).await,
+            (None, None) => Err(Denial::UnknownToken),
+        }
+    }
+
+    /// The answer to a caller that the endpoint `name` denied.
+    pub fn turn_away(&self, denial: Denial, name: &str) -> Reply {
+        denial.into_reply(self.resource().map(|resource| resource.challenge(name)).unwrap_or_default())
+    }
+
+    /// The answer to a request for `/metrics` that may not read them. They name callers, so no caller may.
+    pub fn guard_metrics(&self, headers: &HeaderMap) -> Option<Reply> {
+        let readers = self.metrics_readers.as_ref()?;
+        let may_read = bearer_token(headers).is_ok_and(|token| readers.find(token).is_some());
+        (!may_read).then(|| Denial::NotForMetrics.into_reply(Vec::new()))
+    }
+
+    /// What OAuth clients are told about this listener, where there is an authorization server.
+    pub fn resource(&self) -> Option<&Resource> {
+        self.verifier.as_ref().map(|verifier| &verifier.resource)
+    }
+}
+
+/// How many sessions one scope may have open.
+pub fn sessions_per_caller(Settings { auth, http, .. }: &Settings) -> usize {
+    let has_rivals = auth.jwt.is_some() || auth.named_tokens().count() > 1;
+    auth.sessions_per_caller.unwrap_or(if has_rivals { http.sessions.div_ceil(4) } else { http.sessions })
+}
+
+fn check_exposure(settings: &Settings, is_loopback: bool) -> Result<(), ConfigError> {
+    match settings.auth.is_required() {
+        true if settings.scope.is_some() => Err(ConfigError::new(
+            "with [auth], each caller has a scope of its own. Leave out --scope, and `scope` in the config",
+        )),
+        false if !is_loopback && !settings.allow_unauthenticated => Err(ConfigError::new(
+            "this address is open beyond loopback, and no caller is authenticated. Add [auth.tokens] or \
+             [auth.jwt] to the config, listen on 127.0.0.1, or give --allow-unauthenticated if something \
+             else keeps strangers out",
+        )),
+        false if !is_loopback => {
+            tracing::warn!(
+                "no caller is authenticated: whoever reaches this port reads what the servers hold"
+            );
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn bearer_token(headers: &HeaderMap) -> Result<&str, Denial> {
+    let mut values = headers.get_all(AUTHORIZATION).iter();
+    let value = values.next().ok_or(Denial::NoToken)?;
+    // A proxy in front may have read the other one.
+    if values.next().is_some() {
+        return Err(Denial::SeveralTokens);
+    }
+    match value.to_str().map_err(|_| Denial::UnknownToken)?.split_once(' ') {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+            Some(token.trim_start()).filter(|token| token.len() <= LONGEST_TOKEN).ok_or(Denial::UnknownToken)
+        }
+        _ => Err(Denial::NoToken),
+    }
+}
