@@ -1,6 +1,6 @@
 //! The `[auth]` table: who may call the HTTP listener.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,7 +60,7 @@ impl Auth {
     }
 
     /// Every token that opens something.
-    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &String> {
         self.named_tokens().map(|(_, token)| token).chain(&self.metrics_token)
     }
 
@@ -72,7 +72,7 @@ impl Auth {
         let jwt = jwt.transpose().map_err(|error| error.within("auth.jwt"))?;
         let auth = Self { tokens, jwt, metrics_token, sessions_per_caller: self.sessions_per_caller };
 
-        let distinct: std::collections::BTreeSet<_> = auth.secrets().collect();
+        let distinct: BTreeSet<_> = auth.secrets().collect();
         if distinct.len() < auth.secrets().count() {
             return Err(ConfigError::new("two tokens in [auth] are the same. Give each name its own"));
         }
@@ -118,6 +118,16 @@ impl Jwt {
             scopes: self.scopes.clone(),
             ca_file: ca_file.map(|path| path.display().to_string()),
         })
+    }
+}
+
+/// Keeps `--scope` from naming a caller's scope in a ledger that both use.
+pub(super) fn check_scope(name: &str) -> Result<(), ConfigError> {
+    match [TOKEN_SCOPE, JWT_SCOPE].into_iter().find(|prefix| name.starts_with(prefix)) {
+        Some(prefix) => Err(ConfigError::new(format!(
+            "scopes that start with `{prefix}` belong to authenticated callers. Choose another name"
+        ))),
+        None => Ok(()),
     }
 }
 

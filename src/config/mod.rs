@@ -66,13 +66,14 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Every named value that may be a credential: those of the targets, and the ledger's URL.
+    /// Every named value that may be a credential: those of the targets and callers, and the ledger's URL.
     pub fn credentials(&self) -> Vec<(String, String)> {
         let mut all: Vec<_> =
             self.targets.iter().flat_map(|target| target.credentials.iter().cloned()).collect();
         if let LedgerLocation::Postgres(url) = &self.ledger.location {
             all.push(("ledger".to_owned(), url.clone()));
         }
+        all.extend(self.auth.secrets().map(|token| ("password".to_owned(), token.clone())));
         all
     }
 }

@@ -11,7 +11,7 @@ mod tokens;
 use crate::support::*;
 
 const ADA: &str = "ada-7c41e09b5d2f8a63";
-const BOB: &str = "bob-f02d6b97c3a1e584";
+const BOB: &str = "correct-horse-battery-staple";
 const SCRAPER: &str = "metrics-91be5a07d4c3";
 
 /// A rig whose callers are `ada` and `bob`. `more` goes into `[auth]`.

@@ -5,7 +5,7 @@ mod server;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::auth::Auth;
+use super::auth::{Auth, check_scope};
 use super::expand::Expander;
 use super::file::{ConfigFile, TargetEntry};
 use super::{
@@ -30,6 +30,7 @@ impl Settings {
         if scope.as_deref() == Some("") {
             return Err(ConfigError::new("the scope's name is empty. Give it one, or leave the scope out"));
         }
+        scope.as_deref().map(check_scope).transpose()?;
 
         let window = if listen.is_some() { Window::Hour } else { Window::Total };
         let resolver = TargetResolver {

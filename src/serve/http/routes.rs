@@ -36,7 +36,7 @@ impl Site {
         Ok(Self {
             gateway: Arc::clone(gateway),
             guard: Guard::new(options, is_loopback),
-            callers: Callers::new(gateway, is_loopback).await?,
+            callers: Callers::new(&gateway.settings, is_loopback).await?,
             backends,
             sessions: Sessions::new(options, sessions_per_caller(&gateway.settings)),
         })

@@ -30,6 +30,15 @@ fn a_budget_is_one_callers() {
 }
 
 #[test]
+fn a_scope_on_the_command_line_cannot_name_a_callers() {
+    let rig = Rig::new(sample_spec(json!({})));
+    for scope in ["token:ada", "jwt:https://login.example#ada"] {
+        let output = rig.cli_on_target(&["call", "get_item", "--scope", scope]).exits(2);
+        assert_contains(&output.stderr, "authenticated callers");
+    }
+}
+
+#[test]
 fn an_observation_serves_only_the_caller_that_made_it() {
     let spec = sample_spec(json!({"results": {"list_items": structured_result(json!({"id": "item_4711"}))}}));
     let rig = with_tokens(Rig::new(spec), "");

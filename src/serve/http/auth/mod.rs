@@ -17,7 +17,6 @@ use self::tokens::Tokens;
 use super::reply::Reply;
 use crate::config::auth::TOKEN_SCOPE;
 use crate::config::{ConfigError, Settings};
-use crate::pipeline::Gateway;
 
 /// The scope of every caller where there is no authentication and no `--scope`.
 const SHARED_SCOPE: &str = "shared";
@@ -34,10 +33,9 @@ pub struct Callers {
 }
 
 impl Callers {
-    pub async fn new(gateway: &Gateway, is_loopback: bool) -> Result<Self, ConfigError> {
-        let Settings { auth, scope, .. } = &gateway.settings;
-        check_exposure(&gateway.settings, is_loopback)?;
-        auth.secrets().for_each(|token| gateway.redactor.add_secret(token));
+    pub async fn new(settings: &Settings, is_loopback: bool) -> Result<Self, ConfigError> {
+        let Settings { auth, scope, .. } = settings;
+        check_exposure(settings, is_loopback)?;
         let verifier = match &auth.jwt {
             Some(options) => Some(Verifier::new(options).await.map_err(|error| error.within("auth.jwt"))?),
             None => None,
