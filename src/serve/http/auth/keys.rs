@@ -102,7 +102,9 @@ impl Source {
     async fn read(&self) -> Result<Vec<Key>, String> {
         match self {
             Self::File(path) => {
-                let text = tokio::task::block_in_place(|| read_text(path)).map_err(|it| it.to_string())?;
+                let owned = path.clone();
+                let read = tokio::task::spawn_blocking(move || read_text(&owned)).await;
+                let text = read.map_err(|it| it.to_string())?.map_err(|it| it.to_string())?;
                 jwk::read_set(&text).map_err(|cause| format!("{}: {cause}", path.display()))
             }
             Self::Url(url, client) => {

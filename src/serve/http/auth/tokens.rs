@@ -1,10 +1,11 @@
 //! The bearer tokens that the operator wrote down.
 
+use ring::digest::{Digest, SHA256, digest};
 use ring::hmac;
 
 /// Tokens, each with what it stands for.
 pub struct Tokens<T> {
-    /// No secret. An HMAC gives all tokens one length, and ring compares tags in constant time.
+    /// No secret: checking a tag is how ring compares in constant time.
     key: hmac::Key,
     known: Vec<(hmac::Tag, T)>,
 }
@@ -12,14 +13,20 @@ pub struct Tokens<T> {
 impl<T> Tokens<T> {
     pub fn new<'a>(tokens: impl Iterator<Item = (&'a String, T)>) -> Self {
         let key = hmac::Key::new(hmac::HMAC_SHA256, b"readgate");
-        let known = tokens.map(|(token, holder)| (hmac::sign(&key, token.as_bytes()), holder)).collect();
+        let known = tokens.map(|(token, holder)| (hmac::sign(&key, hash(token).as_ref()), holder)).collect();
         Self { key, known }
     }
 
     /// Compares with every token, so the time tells neither which one matched nor how nearly.
     pub fn find(&self, token: &str) -> Option<&T> {
+        let given = hash(token);
         self.known.iter().fold(None, |found, (tag, holder)| {
-            hmac::verify(&self.key, token.as_bytes(), tag.as_ref()).map_or(found, |()| Some(holder))
+            hmac::verify(&self.key, given.as_ref(), tag.as_ref()).map_or(found, |()| Some(holder))
         })
     }
+}
+
+/// Gives all tokens one length, so that a long one costs no more for each comparison.
+fn hash(token: &str) -> Digest {
+    digest(&SHA256, token.as_bytes())
 }
