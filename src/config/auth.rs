@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::{Host, Url};
+use url::Url;
 
 use super::ConfigError;
 use super::expand::Expander;
+use super::oauth::is_confidential;
 
 /// What the scope of a caller with a named token starts with.
 pub const TOKEN_SCOPE: &str = "token:";
@@ -164,13 +165,7 @@ fn expand_token(written: &str, expander: &mut Expander) -> Result<String, Config
 
 /// Whoever can change the keys on their way can sign any token.
 fn key_set_url(written: &str) -> Result<Url, ConfigError> {
-    let is_safe = |url: &Url| match (url.scheme(), url.host()) {
-        ("https", _) | ("http", Some(Host::Domain("localhost"))) => true,
-        ("http", Some(Host::Ipv4(address))) => address.is_loopback(),
-        ("http", Some(Host::Ipv6(address))) => address.is_loopback(),
-        _ => false,
-    };
-    Url::parse(written).ok().filter(is_safe).ok_or_else(|| {
+    Url::parse(written).ok().filter(is_confidential).ok_or_else(|| {
         ConfigError::new("`jwks` must be a file or an https:// URL. Only loopback may be http://")
     })
 }

@@ -175,7 +175,10 @@ def test_a_browser_reads_answers_only_from_a_listed_origin(processes, readgate, 
         url = readgate.http(PYTHON_SERVER, "--config", str(config))
         (tmp_path / "index.html").write_text(PAGE % (json.dumps(url), json.dumps(BEARER)))
         browser = ["chromium", "--headless", "--no-sandbox", "--dump-dom", "--virtual-time-budget=60000"]
-        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        offline = [
+            "--disable-background-networking",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]
         page = succeeds(processes, [*browser, *offline, f"http://127.0.0.1:{site.server_port}/"])
         site.shutdown()
     assert f"<body>{shown}</body>" in page

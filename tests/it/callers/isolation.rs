@@ -57,6 +57,24 @@ fn an_observation_serves_only_the_caller_that_made_it() {
 }
 
 #[test]
+fn a_probes_observation_and_gaps_are_one_callers() {
+    let spec =
+        sample_spec(json!({"results": {"list_items": structured_result(json!([{"id": "item_4711"}]))}}));
+    let rig = with_tokens(Rig::new(spec), "");
+    let listener = rig.listen(&["--mode", "probe", "--name", "shop"]);
+    let [mut ada, mut bob] = [ADA, BOB].map(|token| caller(&listener, token).open(Era::Modern));
+    let probe =
+        json!({"target": "shop", "tool": "list_items", "arguments": {}, "classification": "safe_read"});
+    let seen = ada.call("execute_probe", probe).data()["observation"]["id"].take();
+    for (tool, arguments) in
+        [("get_observation", json!({"observation_id": seen})), ("session_status", json!({"target": "shop"}))]
+    {
+        assert_contains(&ada.call(tool, arguments.clone()).text(), "item_4711");
+        assert_lacks(&bob.call(tool, arguments).text(), "item_4711");
+    }
+}
+
+#[test]
 fn a_task_answers_only_its_starter_though_the_server_is_shared() {
     let task = json!({"resultType": "task", "taskId": "task-1", "status": "working"});
     let methods = json!({"tasks/get": {"result": {"taskId": "task-1", "status": "working"}}});
