@@ -42,9 +42,11 @@ impl Health {
 
 /// A plain socket, since a proxy that the environment names would check the wrong machine.
 fn connect(candidates: impl Iterator<Item = SocketAddr>) -> io::Result<TcpStream> {
-    candidates.map(reachable).fold(Err(io::ErrorKind::AddrNotAvailable.into()), |outcome, address| {
-        outcome.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE))
-    })
+    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
+    for address in candidates.map(reachable) {
+        outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE));
+    }
+    outcome
 }
 
 /// A listener on every address is on loopback too.

@@ -79,6 +79,7 @@ fn a_key_file_that_can_check_nothing_stops_the_start() {
     for (content, cause) in [
         ("-----BEGIN PUBLIC KEY-----".to_owned(), "JSON Web Key Set"),
         (key.jwk().to_string(), "JSON Web Key Set"),
+        (key_set(&[&key]).replace("]", ",]"), "trailing comma at line 1"),
         (json!({"keys": [{"kty": "oct", "alg": "HS256", "k": encode([7; 32])}]}).to_string(), "holds no"),
         (weak.to_string(), "holds no"),
         (only("use", json!("enc")), "holds no"),

@@ -45,9 +45,10 @@ struct Jwk {
 
 /// The keys of the set that can check a signature. A set may hold others, as for encryption.
 pub fn read_set(text: &str) -> Result<Vec<Key>, String> {
-    // serde's message may quote the text, which could be a private key given by mistake.
     let set: KeySet = serde_json::from_str(text).map_err(|error| {
-        format!(r#"line {} does not fit a JSON Web Key Set, which reads {{"keys": [...]}}"#, error.line())
+        // For JSON of another shape serde quotes the text, which could be a secret given by mistake.
+        let cause = if error.is_data() { "it has no such list".to_owned() } else { error.to_string() };
+        format!(r#"not a JSON Web Key Set, which is plain JSON and reads {{"keys": [...]}}: {cause}"#)
     })?;
     Ok(set.keys.iter().filter_map(|jwk| Key::read(Jwk::deserialize(jwk).ok()?)).take(MOST_KEYS).collect())
 }

@@ -22,8 +22,8 @@ const PAUSE: Duration = Duration::from_secs(10);
 const LONGEST_USE: Duration = Duration::from_secs(24 * 60 * 60);
 const FETCH_TIME: Duration = Duration::from_secs(10);
 const MOST_BYTES: usize = 1 << 20;
-const NO_USABLE_KEY: &str =
-    "the key set holds no RSA (2048 bits or more), P-256, P-384 or Ed25519 signing key";
+const NO_USABLE_KEY: &str = "the key set holds no RSA (2048 bits or more), P-256, P-384 or Ed25519 signing key. \
+    Check each key's `kty`, `crv`, `alg` and `use`";
 
 pub struct Keys {
     source: Source,
