@@ -6,6 +6,8 @@ mod error;
 mod oauth;
 mod remote;
 mod router;
+#[cfg(target_os = "linux")]
+pub mod sandbox;
 
 use std::sync::Arc;
 

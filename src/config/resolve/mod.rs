@@ -1,5 +1,6 @@
 //! Lays the flags over the file.
 
+mod sandbox;
 mod server;
 
 use std::path::Path;
@@ -40,7 +41,9 @@ impl Settings {
             default_budget: (mode == Mode::Probe).then_some(Budget { calls: PROBE_BUDGET, window }),
             own_variables: own.used.into_iter().map(|(name, _)| name).collect(),
         };
-        let targets = resolver.targets()?.into_iter().map(Arc::new).collect();
+        let mut targets = resolver.targets()?;
+        sandbox::check(&mut targets, &ledger, pins.as_deref(), flags.ledger.config.as_deref())?;
+        let targets = targets.into_iter().map(Arc::new).collect();
         let ConfigFile { limits, redaction, http, .. } = file;
         Ok(Self {
             mode,

@@ -1,6 +1,6 @@
 //! Starts a local server so that its whole process tree can be ended.
 
-use std::ffi::OsString;
+use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
 
@@ -10,20 +10,19 @@ use crate::config::LocalServer;
 use crate::upstream::UpstreamError;
 
 pub fn spawn(server: &LocalServer) -> Result<Child, UpstreamError> {
-    if server.sandbox.is_some() {
-        return Err(UpstreamError::NotStarted("this build has no sandbox".to_owned()));
-    }
-    let mut command = wrapped(find_program(server)?, &server.args);
+    let failed = |error| UpstreamError::NotStarted(format!("{}: {error}", server.command.display()));
+    let mut command = wrapped(find_program(server)?, server).map_err(failed)?;
     command.env_clear().envs(server.env.iter().map(|(name, value)| (name, value)));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     if let Some(folder) = &server.cwd {
         command.current_dir(folder);
     }
+    // A sandbox's supervisor starts a whole session, which the leader of a group cannot do.
     #[cfg(unix)]
-    command.process_group(0);
-    command
-        .spawn()
-        .map_err(|error| UpstreamError::NotStarted(format!("{}: {error}", server.command.display())))
+    if server.sandbox.is_none() {
+        command.process_group(0);
+    }
+    command.spawn().map_err(failed)
 }
 
 /// Looks in the child's own PATH, as a shell would. On Windows that turns `npx` into `npx.cmd`.
@@ -45,18 +44,25 @@ fn find_program(server: &LocalServer) -> Result<PathBuf, UpstreamError> {
 }
 
 #[cfg(target_os = "linux")]
-fn wrapped(program: PathBuf, args: &[OsString]) -> Command {
+fn wrapped(program: PathBuf, server: &LocalServer) -> io::Result<Command> {
     // This name leads to the running binary even after an upgrade has replaced its file.
     let mut command = Command::new("/proc/self/exe");
-    command.arg0("readgate").args(["supervise", "--"]).arg(program).args(args);
-    command
+    command.arg0("readgate").arg("supervise");
+    if let Some(sandbox) = &server.sandbox {
+        command.args(crate::upstream::sandbox::Plan::new(sandbox)?.arguments());
+    }
+    command.arg("--").arg(program).args(&server.args);
+    Ok(command)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn wrapped(program: PathBuf, args: &[OsString]) -> Command {
+fn wrapped(program: PathBuf, server: &LocalServer) -> io::Result<Command> {
+    if server.sandbox.is_some() {
+        return Err(io::Error::other("the sandbox works only on Linux"));
+    }
     let mut command = Command::new(program);
-    command.args(args).kill_on_drop(true);
-    command
+    command.args(&server.args).kill_on_drop(true);
+    Ok(command)
 }
 
 /// The processes that a child leads.

@@ -1,0 +1,115 @@
+//! The kernel's hold on a local server, on Linux.
+//!
+//! Landlock denies writes by path ([`files`]). seccomp denies what Landlock does not see ([`filter`]), and
+//! hands changes of mode, owner and times to the supervisor, which makes those that are allowed ([`broker`]).
+//!
+//! No thread of the supervisor may enter the Landlock domain, or the server could signal and trace it. So
+//! [`Cell::spawn`] starts one more copy of readgate, which calls [`Plan::enter`] and becomes the server.
+
+mod broker;
+mod environment;
+mod files;
+mod filter;
+mod scratch;
+mod sys;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt as _;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::{io, thread};
+
+use self::scratch::Scratch;
+use crate::config::Sandbox;
+
+/// What a sandbox allows, as it travels on the supervisor's command line. Its paths hold no symbolic link.
+#[derive(Clone, clap::Args)]
+pub struct Plan {
+    /// Where the private temporary folder is made. Without it there is no sandbox.
+    #[arg(long, required = false)]
+    scratch_in: PathBuf,
+    #[arg(long)]
+    write: Vec<PathBuf>,
+    #[arg(long)]
+    hide: Vec<PathBuf>,
+    #[arg(long)]
+    offline: bool,
+}
+
+impl Plan {
+    pub fn new(sandbox: &Sandbox) -> io::Result<Self> {
+        let temporary = std::env::temp_dir();
+        Ok(Self {
+            scratch_in: temporary.canonicalize().map_err(|error| scratch::unusable(&temporary, &error))?,
+            write: sandbox.writable.clone(),
+            hide: Sandbox::hidden().map_err(io::Error::other)?,
+            offline: !sandbox.network,
+        })
+    }
+
+    pub fn arguments(&self) -> Vec<OsString> {
+        let named = [("--scratch-in", &self.scratch_in)]
+            .into_iter()
+            .chain(self.write.iter().map(|path| ("--write", path)))
+            .chain(self.hide.iter().map(|path| ("--hide", path)));
+        let words = named.flat_map(|(flag, path)| [flag.into(), path.into()]);
+        words.chain(self.offline.then(|| "--offline".into())).collect()
+    }
+
+    /// Puts every restriction on a thread that then ends, to learn whether this system enforces them.
+    pub fn rehearse(&self) -> io::Result<()> {
+        let _scratch = Scratch::create(&self.scratch_in)?;
+        on_own_thread(|| {
+            files::restrict(&self.write, &self.hide)?;
+            sys::drop_capabilities()?;
+            filter::install(self.offline).map(drop)
+        })
+    }
+
+    /// Confines this process, and replaces it with the server. It returns only on failure.
+    pub fn enter(&self, program: &OsStr, args: &[OsString]) -> io::Error {
+        match files::restrict(&self.write, &self.hide).and_then(|()| sys::close_inherited_on_exec()) {
+            Ok(()) => Command::new(program).args(args).exec(),
+            Err(error) => error,
+        }
+    }
+}
+
+/// The supervisor's side of one sandbox. Dropping it removes the private temporary folder.
+pub struct Cell {
+    plan: Plan,
+    scratch: Scratch,
+}
+
+impl Cell {
+    pub fn open(mut plan: Plan) -> io::Result<Self> {
+        // A server that shared readgate's terminal could have job control stop its supervisor.
+        rustix::process::setsid()?;
+        let scratch = Scratch::create(&plan.scratch_in)?;
+        plan.write.push(scratch.path());
+        let parent = plan.scratch_in.clone();
+        thread::Builder::new().spawn(move || scratch::remove_abandoned(&parent))?;
+        Ok(Self { plan, scratch })
+    }
+
+    pub fn spawn(&self, program: &OsStr, args: &[OsString]) -> io::Result<Child> {
+        let mut command = Command::new("/proc/self/exe");
+        command.arg0("readgate").args(["supervise", "--enter"]).args(self.plan.arguments());
+        command.arg("--").arg(program).args(args);
+        environment::redirect(&mut command, &self.scratch.path(), &self.plan);
+        // A filter binds only the thread that installs it, and what that thread starts.
+        on_own_thread(|| {
+            sys::drop_capabilities()?;
+            let broker = broker::start(self.plan.write.clone())?;
+            broker.send(filter::install(self.plan.offline)?).map_err(io::Error::other)?;
+            command.spawn()
+        })
+    }
+}
+
+fn on_own_thread<T: Send>(work: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        let outcome = thread::Builder::new().spawn_scoped(scope, work)?.join();
+        outcome.map_err(|_| io::Error::other("the thread that sets up the sandbox failed"))?
+    })
+}

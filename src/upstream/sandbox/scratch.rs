@@ -1,0 +1,109 @@
+//! The server's private temporary folder. It lies inside one that only the supervisor can write and holds a
+//! lock on, so a folder without a lock has lost its supervisor.
+
+use std::ffi::CString;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt as _, PermissionsExt as _};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{AtFlags, Dir, Mode, OFlags};
+use rustix::io::Errno;
+
+const PREFIX: &str = "readgate-sandbox-";
+const INNER: &str = "tmp";
+const FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
+
+pub struct Scratch {
+    outer: PathBuf,
+    locked: File,
+}
+
+impl Scratch {
+    pub fn create(parent: &Path) -> io::Result<Self> {
+        let create = || {
+            let private = Permissions::from_mode(0o700);
+            let outer = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(parent)?;
+            let locked = File::from(rustix::fs::open(outer.path(), FOLDER, Mode::empty())?);
+            locked.lock()?;
+            rustix::fs::mkdirat(&locked, INNER, Mode::RWXU)?;
+            Ok(Self { outer: outer.keep(), locked })
+        };
+        create().map_err(|error| unusable(parent, &error))
+    }
+
+    /// The folder that the server may write to.
+    pub fn path(&self) -> PathBuf {
+        self.outer.join(INNER)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // What stays is tried again when the next sandbox starts.
+        let _ = empty(&self.locked).and_then(|()| fs::remove_dir(&self.outer));
+    }
+}
+
+pub fn unusable(parent: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!(
+        "no temporary folder can be made in {}: {error}. Set TMPDIR to a folder that can be written",
+        parent.display()
+    ))
+}
+
+/// Removes this user's folders whose supervisor was killed before it could.
+pub fn remove_abandoned(parent: &Path) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) {
+            drop(adopt(entry.path()));
+        }
+    }
+}
+
+fn adopt(outer: PathBuf) -> Option<Scratch> {
+    let locked = File::from(rustix::fs::open(&outer, FOLDER, Mode::empty()).ok()?);
+    let is_own = locked.metadata().ok()?.uid() == rustix::process::geteuid().as_raw();
+    // An empty one is new, and about to be locked.
+    let was_used = is_own && !names(&locked).ok()?.is_empty();
+    (was_used && locked.try_lock().is_ok()).then(|| Scratch { outer, locked })
+}
+
+/// Deletes all that `top` holds, whatever its modes and its depth: a folder's folders are moved up into `top`
+/// to wait their turn. No link is followed.
+fn empty(top: &File) -> io::Result<()> {
+    let mut waiting = names(top)?;
+    while let Some(name) = waiting.pop() {
+        if !unlink_or_unlock(top, &name)? {
+            continue;
+        }
+        let folder = File::from(rustix::fs::openat(top, &name, FOLDER, Mode::empty())?);
+        for child in names(&folder)? {
+            if unlink_or_unlock(&folder, &child)? {
+                let inode = rustix::fs::statat(&folder, &child, AtFlags::SYMLINK_NOFOLLOW)?.st_ino;
+                let unique = CString::new(inode.to_string())?;
+                rustix::fs::renameat(&folder, &child, top, &unique)?;
+                waiting.push(unique);
+            }
+        }
+        rustix::fs::unlinkat(top, &name, AtFlags::REMOVEDIR)?;
+    }
+    Ok(())
+}
+
+/// Deletes a file, or makes a folder accessible. Returns whether it was a folder.
+fn unlink_or_unlock(parent: &File, name: &CString) -> io::Result<bool> {
+    match rustix::fs::unlinkat(parent, name, AtFlags::empty()) {
+        Err(Errno::ISDIR) => {
+            let folder = rustix::fs::openat(parent, name, FOLDER | OFlags::PATH, Mode::empty())?;
+            let held = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&folder));
+            fs::set_permissions(held, Permissions::from_mode(0o700)).map(|()| true)
+        }
+        unlinked => Ok(unlinked.map(|()| false)?),
+    }
+}
+
+fn names(folder: &File) -> io::Result<Vec<CString>> {
+    let all = Dir::read_from(folder)?.map(|entry| Ok(entry?.file_name().to_owned()));
+    all.filter(|name| !matches!(name.as_ref().map(CString::as_bytes), Ok(b"." | b".."))).collect()
+}
