@@ -22,7 +22,9 @@ impl Supervise {
     pub fn run(self) -> Outcome {
         let cannot_start =
             |error| Failure::Other(format!("{} cannot be started: {error}", self.program.display()));
-        if self.enter && let Some(plan) = &self.sandbox {
+        if self.enter
+            && let Some(plan) = &self.sandbox
+        {
             return Err(cannot_start(plan.enter(&self.program, &self.args)));
         }
         let supervising = crate::upstream::supervise(&self.program, &self.args, self.sandbox);

@@ -44,7 +44,11 @@ enum Reach {
 impl Upstream {
     pub fn new(target: &Target, limits: Limits, redactor: &Arc<Redactor>) -> Result<Self, ConfigError> {
         let reach = match &target.server {
-            Server::Local(server) => Reach::Local(server.clone()),
+            Server::Local(server) => {
+                #[cfg(target_os = "linux")]
+                server.sandbox.as_ref().map(sandbox::check).transpose()?;
+                Reach::Local(server.clone())
+            }
             Server::Remote(server) => Reach::Remote(Arc::new(Endpoint::new(target, server, redactor)?)),
             Server::Unconnected(cause) => Reach::Unconnected(UpstreamError::RequiresConnection {
                 cause: cause.clone(),

@@ -42,7 +42,7 @@ impl Settings {
             own_variables: own.used.into_iter().map(|(name, _)| name).collect(),
         };
         let mut targets = resolver.targets()?;
-        sandbox::check(&mut targets, &ledger, pins.as_deref(), flags.ledger.config.as_deref())?;
+        sandbox::check(&mut targets, &ledger, &pins, flags.ledger.config.as_deref())?;
         let targets = targets.into_iter().map(Arc::new).collect();
         let ConfigFile { limits, redaction, http, .. } = file;
         Ok(Self {

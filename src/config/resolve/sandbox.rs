@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::config::{ConfigError, LedgerLocation, LedgerSettings, Sandbox, Server, Target, state_folder};
+use crate::config::{
+    ConfigError, LedgerLocation, LedgerSettings, PinMode, Sandbox, Server, Target, state_folder,
+};
 
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
@@ -19,7 +21,7 @@ impl Sandbox {
 pub fn check(
     targets: &mut [Target],
     ledger: &LedgerSettings,
-    pins: Option<&Path>,
+    pins: &PinMode,
     config: Option<&Path>,
 ) -> Result<(), ConfigError> {
     let sandboxes: Vec<&mut Sandbox> = targets
@@ -48,7 +50,8 @@ pub fn check(
 }
 
 fn check_writable(given: &Path, real: &Path, own: &[(&str, PathBuf)]) -> Result<(), ConfigError> {
-    let refuse = |cause| Err(ConfigError::new(format!("the sandbox's writable path {} {cause}", given.display())));
+    let refuse =
+        |cause| Err(ConfigError::new(format!("the sandbox's writable path {} {cause}", given.display())));
     for (what, path) in own {
         let route = Route::to(path)?;
         if real.starts_with(&route.end) || route.steps.iter().any(|step| is_same_file(step, real)) {
@@ -82,14 +85,16 @@ fn check_links(routes: &[(PathBuf, Route)]) -> Result<(), ConfigError> {
 
 fn own_files(
     ledger: &LedgerSettings,
-    pins: Option<&Path>,
+    pins: &PinMode,
     config: Option<&Path>,
 ) -> Result<Vec<(&'static str, PathBuf)>, ConfigError> {
     let mut own = match &ledger.location {
         LedgerLocation::Sqlite(path) => ledger_files(path)?,
         LedgerLocation::Postgres(_) => Vec::new(),
     };
-    own.extend(pins.map(|path| ("the pins file", path.to_owned())));
+    if let PinMode::File(path) = pins {
+        own.push(("the pins file", path.clone()));
+    }
     own.extend(config.map(|path| ("the config file", path.to_owned())));
     own.extend(private_state()?);
     own.extend(std::env::current_exe().ok().map(|path| ("readgate's own program", path)));

@@ -33,7 +33,9 @@ const CALLS: &[(c_long, Decode)] = &[
     (libc::SYS_fchmodat, |[from, path, mode, ..]| (at(from, path, 0), Change::Mode(mode))),
     (SYS_FCHMODAT2, |[from, path, mode, flags, ..]| (at(from, path, flags), Change::Mode(mode))),
     (libc::SYS_fchown, |[file, user, group, ..]| (Target::Open(file), Change::Owner(user, group))),
-    (libc::SYS_fchownat, |[from, path, user, group, flags, _]| (at(from, path, flags), Change::Owner(user, group))),
+    (libc::SYS_fchownat, |[from, path, user, group, flags, _]| {
+        (at(from, path, flags), Change::Owner(user, group))
+    }),
     (libc::SYS_utimensat, |[from, path, times, flags, ..]| {
         (if path == 0 { Target::Open(from) } else { at(from, path, flags) }, Change::Times(times))
     }),
@@ -48,7 +50,11 @@ const CALLS: &[(c_long, Decode)] = &[
 enum Target {
     Open(u64),
     /// `path` is an address in the caller's memory.
-    Named { from: u64, path: u64, flags: u64 },
+    Named {
+        from: u64,
+        path: u64,
+        flags: u64,
+    },
 }
 
 fn at(from: u64, path: u64, flags: u64) -> Target {
@@ -80,7 +86,8 @@ pub fn start(writable: Vec<PathBuf>) -> io::Result<mpsc::Sender<Listener>> {
 }
 
 fn serve(call: &libc::seccomp_notif, writable: &[PathBuf]) -> io::Result<()> {
-    let (_, decode) = CALLS.iter().find(|(number, _)| *number == c_long::from(call.data.nr)).ok_or(Errno::NOSYS)?;
+    let (_, decode) =
+        CALLS.iter().find(|(number, _)| *number == c_long::from(call.data.nr)).ok_or(Errno::NOSYS)?;
     let (target, change) = decode(call.data.args);
     let caller = Caller(format!("/proc/{}", call.pid).into());
     let file = caller.find(target)?;
@@ -96,7 +103,9 @@ fn serve(call: &libc::seccomp_notif, writable: &[PathBuf]) -> io::Result<()> {
         }
         Change::Mode(mode) => fs::set_permissions(&held, Permissions::from_mode(mode as u32)),
         Change::Owner(user, group) => std::os::unix::fs::chown(&held, Some(user as u32), Some(group as u32)),
-        Change::Times(times) => Ok(rustix::fs::utimensat(CWD, &held, &caller.times(times)?, AtFlags::empty())?),
+        Change::Times(times) => {
+            Ok(rustix::fs::utimensat(CWD, &held, &caller.times(times)?, AtFlags::empty())?)
+        }
     }
 }
 

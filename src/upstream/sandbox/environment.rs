@@ -1,9 +1,9 @@
 //! Points the server's temporary files, and the caches of its launcher, at the private folder. The real caches
 //! stay read-only, because programs outside the sandbox run what they hold.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use super::Plan;
 
@@ -12,7 +12,7 @@ const FOLDERS: &[(&str, &str)] = &[("npm_config_cache", "npm"), ("UV_CACHE_DIR",
 /// These make a launcher use what it has, where it would otherwise retry for minutes.
 const OFFLINE: &[(&str, &str)] = &[("npm_config_offline", "true"), ("UV_OFFLINE", "1")];
 
-pub fn redirect(command: &mut Command, scratch: &Path, plan: &Plan) {
+pub fn redirect(command: &mut Command, scratch: &Path, plan: &Plan) -> io::Result<()> {
     command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch)));
     let is_writable = |folder: &Path| {
         let existing = folder.ancestors().find_map(|above| fs::canonicalize(above).ok());
@@ -31,4 +31,20 @@ pub fn redirect(command: &mut Command, scratch: &Path, plan: &Plan) {
     if plan.offline {
         command.envs(OFFLINE.iter().copied());
     }
+    command.env("UV_TOOL_DIR", mirror_uv_tools(scratch)?);
+    Ok(())
+}
+
+/// uvx writes a lock beside the installed tools, so it gets a folder of its own with a link to each of them.
+fn mirror_uv_tools(scratch: &Path) -> io::Result<PathBuf> {
+    let mirror = scratch.join("uv-tools");
+    fs::create_dir(&mirror)?;
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let data = variable("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")));
+    let installed = variable("UV_TOOL_DIR").or_else(|| Some(data?.join("uv/tools")));
+    let entries = installed.and_then(|folder| fs::read_dir(folder.canonicalize().ok()?).ok());
+    for tool in entries.into_iter().flatten().flatten().filter(|entry| entry.path().is_dir()) {
+        std::os::unix::fs::symlink(tool.path(), mirror.join(tool.file_name()))?;
+    }
+    Ok(mirror)
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use landlock::{
-    ABI, Access as _, AccessFs, BitFlags, CompatLevel, Compatible as _, PathBeneath, Ruleset, RulesetAttr as _,
-    RulesetCreated, RulesetCreatedAttr as _, RulesetError, Scope,
+    ABI, Access as _, AccessFs, BitFlags, CompatLevel, Compatible as _, PathBeneath, Ruleset,
+    RulesetAttr as _, RulesetCreated, RulesetCreatedAttr as _, RulesetError, Scope,
 };
 use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, Stat};
 
@@ -67,8 +67,11 @@ fn readable(hidden: &[PathBuf]) -> impl Iterator<Item = OwnedFd> {
         hidden.iter().flat_map(|path| path.ancestors().skip(1)).chain(["/", "/dev"].map(Path::new)).collect();
     let withheld: Vec<&Path> = hidden.iter().map(PathBuf::as_path).chain(above.iter().copied()).collect();
     // A rule holds for an inode, under each of its names.
-    let inodes: Vec<_> =
-        withheld.iter().filter_map(|path| open(path).ok()).map(|(_, stat)| (stat.st_dev, stat.st_ino)).collect();
+    let inodes: Vec<_> = withheld
+        .iter()
+        .filter_map(|path| open(path).ok())
+        .map(|(_, stat)| (stat.st_dev, stat.st_ino))
+        .collect();
     above
         .into_iter()
         .flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten())

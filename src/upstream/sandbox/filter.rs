@@ -166,10 +166,15 @@ fn refuse(
 fn hand_over() -> Vec<sock_filter> {
     let statement = |code: u32, k| sock_filter { code: code as u16, jt: 0, jf: 0, k };
     let give = |action| statement(libc::BPF_RET, action);
-    let when =
-        |test, number, action| [sock_filter { jf: 1, ..statement(libc::BPF_JMP | test, number) }, give(action)];
+    let when = |test, number, action| {
+        [sock_filter { jf: 1, ..statement(libc::BPF_JMP | test, number) }, give(action)]
+    };
     let mut program = vec![statement(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0)];
-    program.extend(when(libc::BPF_JGT, LAST_REVIEWED, libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned()));
+    program.extend(when(
+        libc::BPF_JGT,
+        LAST_REVIEWED,
+        libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned(),
+    ));
     for call in broker::calls() {
         program.extend(when(libc::BPF_JEQ, call as u32, libc::SECCOMP_RET_USER_NOTIF));
     }

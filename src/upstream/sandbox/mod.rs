@@ -20,7 +20,14 @@ use std::process::{Child, Command};
 use std::{io, thread};
 
 use self::scratch::Scratch;
-use crate::config::Sandbox;
+use crate::config::{ConfigError, Sandbox};
+
+/// Lets readgate stop before it serves anything, where a sandbox would fail at each start of the server.
+pub fn check(sandbox: &Sandbox) -> Result<(), ConfigError> {
+    Plan::new(sandbox).and_then(|plan| plan.rehearse()).map_err(|cause| {
+        ConfigError::new(format!("the sandbox cannot be enforced here, so readgate does not start: {cause}"))
+    })
+}
 
 /// What a sandbox allows, as it travels on the supervisor's command line. Its paths hold no symbolic link.
 #[derive(Clone, clap::Args)]
@@ -57,7 +64,7 @@ impl Plan {
     }
 
     /// Puts every restriction on a thread that then ends, to learn whether this system enforces them.
-    pub fn rehearse(&self) -> io::Result<()> {
+    fn rehearse(&self) -> io::Result<()> {
         let _scratch = Scratch::create(&self.scratch_in)?;
         on_own_thread(|| {
             files::restrict(&self.write, &self.hide)?;
@@ -96,7 +103,7 @@ impl Cell {
         let mut command = Command::new("/proc/self/exe");
         command.arg0("readgate").args(["supervise", "--enter"]).args(self.plan.arguments());
         command.arg("--").arg(program).args(args);
-        environment::redirect(&mut command, &self.scratch.path(), &self.plan);
+        environment::redirect(&mut command, &self.scratch.path(), &self.plan)?;
         // A filter binds only the thread that installs it, and what that thread starts.
         on_own_thread(|| {
             sys::drop_capabilities()?;

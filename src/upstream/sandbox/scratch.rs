@@ -4,6 +4,7 @@
 use std::ffi::CString;
 use std::fs::{self, File, Permissions};
 use std::io;
+use std::os::fd::AsRawFd as _;
 use std::os::unix::fs::{MetadataExt as _, PermissionsExt as _};
 use std::path::{Path, PathBuf};
 
@@ -96,7 +97,7 @@ fn unlink_or_unlock(parent: &File, name: &CString) -> io::Result<bool> {
     match rustix::fs::unlinkat(parent, name, AtFlags::empty()) {
         Err(Errno::ISDIR) => {
             let folder = rustix::fs::openat(parent, name, FOLDER | OFlags::PATH, Mode::empty())?;
-            let held = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&folder));
+            let held = format!("/proc/self/fd/{}", folder.as_raw_fd());
             fs::set_permissions(held, Permissions::from_mode(0o700)).map(|()| true)
         }
         unlinked => Ok(unlinked.map(|()| false)?),

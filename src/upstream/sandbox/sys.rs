@@ -29,7 +29,8 @@ pub fn drop_capabilities() -> io::Result<()> {
 /// Landlock judges a file when it is opened, so one that readgate's own parent left open would stay writable.
 pub fn close_inherited_on_exec() -> io::Result<()> {
     // SAFETY: it takes no pointer, and with this flag it closes nothing that this program still uses.
-    checked(unsafe { libc::syscall(libc::SYS_close_range, 3, c_uint::MAX, libc::CLOSE_RANGE_CLOEXEC) }).map(drop)
+    checked(unsafe { libc::syscall(libc::SYS_close_range, 3, c_uint::MAX, libc::CLOSE_RANGE_CLOEXEC) })
+        .map(drop)
 }
 
 /// Where the system calls arrive that a seccomp filter hands over. Once it is closed, they fail.
