@@ -1,10 +1,11 @@
 //! `readgate supervise`, which `readgate run` starts for itself. It is no part of the public interface.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use super::context::block_on;
 use super::failure::{Failure, Outcome};
-use crate::upstream::sandbox::Plan;
+use crate::upstream::sandbox::{self, Plan};
 
 #[derive(clap::Args)]
 pub struct Supervise {
@@ -13,21 +14,25 @@ pub struct Supervise {
     /// Become the server, inside the sandbox
     #[arg(long, requires = "scratch_in")]
     enter: bool,
-    program: OsString,
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    args: Vec<OsString>,
+    /// Remove the temporary folders that sandboxes have left here
+    #[arg(long, conflicts_with = "command")]
+    sweep: Option<PathBuf>,
+    #[arg(last = true, required_unless_present = "sweep")]
+    command: Vec<OsString>,
 }
 
 impl Supervise {
     pub fn run(self) -> Outcome {
-        let cannot_start =
-            |error| Failure::Other(format!("{} cannot be started: {error}", self.program.display()));
-        if self.enter
-            && let Some(plan) = &self.sandbox
-        {
-            return Err(cannot_start(plan.enter(&self.program, &self.args)));
+        if let Some(folder) = &self.sweep {
+            sandbox::remove_abandoned(folder);
         }
-        let supervising = crate::upstream::supervise(&self.program, &self.args, self.sandbox);
+        let Some((program, args)) = self.command.split_first() else { return Ok(()) };
+        let cannot_start =
+            |error| Failure::Other(format!("{} cannot be started: {error}", program.display()));
+        if let (true, Some(plan)) = (self.enter, &self.sandbox) {
+            return Err(cannot_start(plan.enter(program, args)));
+        }
+        let supervising = crate::upstream::supervise(program, args, self.sandbox);
         match block_on(async { supervising.await.map_err(cannot_start) })? {
             0 => Ok(()),
             status => Err(Failure::Status(status)),

@@ -179,12 +179,12 @@ fn the_temporary_folder_goes_whatever_the_server_leaves_in_it() {
 }
 
 #[test]
-fn an_abandoned_folder_goes_at_the_next_start_and_a_live_one_stays() {
+fn an_abandoned_folder_goes_with_the_next_sandbox_and_a_live_one_stays() {
     let rig = rig();
     let mut first = confined(&rig, &[]);
     assert_done(&shell(&mut first, "echo live > $TMPDIR/file"));
     rig.write("temp/readgate-sandbox-left/tmp/file", "old");
-    let _second = confined(&rig, &[]);
+    confined(&rig, &[]).close();
     wait_until("the folder to go", || !rig.path("temp/readgate-sandbox-left").exists());
     assert_eq!(shell(&mut first, "cat $TMPDIR/file"), "ok: live\n");
 }

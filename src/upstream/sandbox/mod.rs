@@ -16,10 +16,11 @@ mod sys;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::process::CommandExt as _;
 use std::path::PathBuf;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::{io, thread};
 
 use self::scratch::Scratch;
+pub use self::scratch::remove_abandoned;
 use crate::config::{ConfigError, Sandbox};
 
 /// Lets readgate stop before it serves anything, where a sandbox would fail at each start of the server.
@@ -94,14 +95,12 @@ impl Cell {
         rustix::process::setsid()?;
         let scratch = Scratch::create(&plan.scratch_in)?;
         plan.write.push(scratch.path());
-        let parent = plan.scratch_in.clone();
-        thread::Builder::new().spawn(move || scratch::remove_abandoned(&parent))?;
         Ok(Self { plan, scratch })
     }
 
     pub fn spawn(&self, program: &OsStr, args: &[OsString]) -> io::Result<Child> {
-        let mut command = Command::new("/proc/self/exe");
-        command.arg0("readgate").args(["supervise", "--enter"]).args(self.plan.arguments());
+        let mut command = own_program("--enter");
+        command.args(self.plan.arguments());
         command.arg("--").arg(program).args(args);
         environment::redirect(&mut command, &self.scratch.path(), &self.plan)?;
         // A filter binds only the thread that installs it, and what that thread starts.
@@ -112,6 +111,22 @@ impl Cell {
             command.spawn()
         })
     }
+}
+
+impl Drop for Cell {
+    /// readgate kills a supervisor that is slow to end, and the server decides how much there is to delete. So
+    /// a process outside the supervisor's group does it.
+    fn drop(&mut self) {
+        let mut sweeper = own_program("--sweep");
+        sweeper.arg(&self.plan.scratch_in).process_group(0).stderr(Stdio::null());
+        self.scratch.while_unlocked(|| drop(sweeper.status()));
+    }
+}
+
+fn own_program(role: &str) -> Command {
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0("readgate").args(["supervise", role]);
+    command
 }
 
 fn on_own_thread<T: Send>(work: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {

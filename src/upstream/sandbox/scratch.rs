@@ -37,11 +37,18 @@ impl Scratch {
     pub fn path(&self) -> PathBuf {
         self.outer.join(INNER)
     }
+
+    /// Lets the folder count as abandoned during `work`.
+    pub fn while_unlocked(&self, work: impl FnOnce()) {
+        let _ = self.locked.unlock();
+        work();
+        let _ = self.locked.lock();
+    }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        // What stays is tried again when the next sandbox starts.
+        // What stays is tried again when the next sandbox ends.
         let _ = empty(&self.locked).and_then(|()| fs::remove_dir(&self.outer));
     }
 }
@@ -53,7 +60,7 @@ pub fn unusable(parent: &Path, error: &io::Error) -> io::Error {
     ))
 }
 
-/// Removes this user's folders whose supervisor was killed before it could.
+/// Removes this user's folders that no supervisor holds.
 pub fn remove_abandoned(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) {
