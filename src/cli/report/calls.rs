@@ -1,0 +1,192 @@
+//! The calls as the page's script reads them: rows of numbers that point into one table of texts.
+
+use std::collections::VecDeque;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::BATCH;
+use crate::ledger::{Archive, Filter, LedgerError, Record, time_text};
+use crate::wire::{Json, Object, clip, printable};
+
+/// The most text that a page takes. A browser must hold all of it at once.
+const MOST_BYTES: usize = 128 << 20;
+const MOST_CHARS: usize = 2000;
+/// Results are large and hold production data, so only this many of the newest calls show theirs.
+const MOST_RESULTS: usize = 1000;
+
+/// The newest calls that fit a page, oldest first.
+#[derive(Default)]
+pub struct Calls {
+    kept: VecDeque<Call>,
+    bytes: usize,
+    left_out: usize,
+}
+
+/// `page/data.mjs` names the places in these arrays.
+struct Call {
+    id: i64,
+    time: i64,
+    duration_ms: Option<f64>,
+    target: String,
+    texts: [String; 11],
+    result: String,
+    origins: Vec<[String; 5]>,
+}
+
+#[derive(Serialize)]
+pub struct Table<'a> {
+    texts: IndexSet<&'a str>,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row(i64, i64, Option<f64>, usize, [usize; 11], usize, Vec<[usize; 5]>);
+
+impl Calls {
+    pub async fn read(archive: &Archive, filter: &Filter) -> Result<Self, LedgerError> {
+        let (mut calls, mut after) = (Self::default(), 0);
+        loop {
+            let records = archive.records(filter, after, BATCH).await?;
+            let Some(last) = records.last() else { break };
+            after = last.id;
+            records.iter().for_each(|record| calls.push(Call::of(record), MOST_BYTES));
+        }
+        for call in calls.kept.iter_mut().rev().take(MOST_RESULTS) {
+            call.result = shown(archive.data(call.id).await?.as_ref().map(Json::as_str));
+        }
+        Ok(calls)
+    }
+
+    pub fn len(&self) -> usize {
+        self.kept.len()
+    }
+
+    pub fn has_target(&self, target: &str) -> bool {
+        let target = shown(Some(target));
+        self.kept.iter().any(|call| call.target == target)
+    }
+
+    /// Says which calls did not fit, if any.
+    pub fn warning(&self) -> Option<String> {
+        let first = self.kept.front().filter(|_| self.left_out > 0)?;
+        Some(format!(
+            "The {} oldest calls do not fit one page, and no figure counts them. Report on them with --until {}",
+            self.left_out,
+            time_text(first.time)
+        ))
+    }
+
+    pub fn table<'a>(&'a self) -> Table<'a> {
+        let mut texts = IndexSet::new();
+        let mut place = |text: &'a String| texts.insert_full(text.as_str()).0;
+        let row = |call: &'a Call| {
+            let (target, result) = (place(&call.target), place(&call.result));
+            let origins = call.origins.iter().map(|origin| origin.each_ref().map(&mut place)).collect();
+            Row(
+                call.id,
+                call.time,
+                call.duration_ms,
+                target,
+                call.texts.each_ref().map(&mut place),
+                result,
+                origins,
+            )
+        };
+        let rows = self.kept.iter().map(row).collect();
+        Table { texts, rows }
+    }
+
+    fn push(&mut self, call: Call, most_bytes: usize) {
+        self.bytes += call.bytes();
+        self.kept.push_back(call);
+        while self.bytes > most_bytes
+            && self.kept.len() > 1
+            && let Some(oldest) = self.kept.pop_front()
+        {
+            self.bytes -= oldest.bytes();
+            self.left_out += 1;
+        }
+    }
+}
+
+impl Call {
+    fn of(record: &Record) -> Self {
+        let texts = [
+            Some(record.outcome.as_str()),
+            Some(&record.scope),
+            Some(&record.tool),
+            record.arguments.as_ref().map(Json::as_str),
+            record.code.as_deref(),
+            record.reason.as_deref(),
+            record.remedy.as_deref(),
+            record.classification.as_deref(),
+            record.objective.as_deref(),
+            record.observation_id.as_deref(),
+            Some(record.redactions.as_str()),
+        ];
+        Self {
+            id: record.id,
+            time: record.time,
+            duration_ms: record.duration_ms,
+            target: shown(Some(&record.target)),
+            texts: texts.map(shown),
+            result: String::new(),
+            origins: record
+                .provenance
+                .array()
+                .iter()
+                .flatten()
+                .filter_map(Json::object)
+                .map(origin)
+                .collect(),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let texts = self.texts.iter().chain(self.origins.iter().flatten()).chain([&self.target]);
+        texts.map(|text| text.len() + size_of::<usize>()).sum()
+    }
+}
+
+/// An argument, the kind of its source, and the observation, tool and place that showed its value.
+fn origin(origin: Object) -> [String; 5] {
+    let source = origin.object("source").unwrap_or_default();
+    let is = |key| origin.get(key).is_some_and(Json::is_true);
+    // A citation that does not hold must not be drawn as if a result had fed the call.
+    let kind = source.string("kind").map(|kind| {
+        if is("cited") && !is("verified") && kind != "user_defined" { "unverified".to_owned() } else { kind }
+    });
+    let [observation, tool, place] = ["observation_id", "tool", "json_pointer"].map(|key| source.string(key));
+    [origin.string("json_pointer"), kind, observation, tool, place].map(|text| shown(text.as_deref()))
+}
+
+/// Text of bounded length, in which nothing is invisible or reorders its neighbours.
+pub fn shown(text: Option<&str>) -> String {
+    printable(&clip(text.unwrap_or_default(), MOST_CHARS)).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_calls_make_room_and_the_reader_is_told() {
+        let call = |id| Call {
+            id,
+            time: id * 1000,
+            duration_ms: None,
+            target: "shop".into(),
+            texts: Default::default(),
+            result: String::new(),
+            origins: Vec::new(),
+        };
+        let (mut calls, room) = (Calls::default(), 3 * call(0).bytes());
+        (1..=3).for_each(|id| calls.push(call(id), room));
+        assert_eq!(calls.warning(), None);
+        (4..=5).for_each(|id| calls.push(call(id), room));
+        assert_eq!(calls.kept.iter().map(|call| call.id).collect::<Vec<_>>(), [3, 4, 5]);
+        let warning = calls.warning().unwrap();
+        assert!(warning.starts_with("The 2 oldest") && warning.ends_with("--until 1970-01-01T00:00:03.000Z"));
+    }
+}

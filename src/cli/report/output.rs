@@ -1,0 +1,69 @@
+//! Where the page goes.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::cli::failure::{Failure, Outcome};
+
+const SQLITE_MAGIC: [u8; 16] = *b"SQLite format 3\0";
+
+pub enum Destination {
+    Stdout,
+    /// The draft is private to the user, and takes the place of `path` once it is whole.
+    File {
+        path: PathBuf,
+        draft: NamedTempFile,
+    },
+}
+
+impl Destination {
+    pub fn open(path: PathBuf) -> Outcome<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::Stdout);
+        }
+        if let Some(obstacle) = obstacle(&path) {
+            return Err(Failure::Usage(format!(
+                "{} is {obstacle}, and is left untouched. Give --output another file, or - for stdout",
+                path.display()
+            )));
+        }
+        let draft = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))
+            .map_err(|error| unwritable(&path, &error))?;
+        Ok(Self::File { path, draft })
+    }
+
+    /// Returns the path, if the page went to a file.
+    pub fn write(self, page: &str) -> Outcome<Option<PathBuf>> {
+        let Self::File { path, mut draft } = self else {
+            let mut stdout = io::stdout().lock();
+            stdout.write_all(page.as_bytes())?;
+            stdout.flush()?;
+            return Ok(None);
+        };
+        draft.write_all(page.as_bytes()).map_err(|error| unwritable(&path, &error))?;
+        draft.persist(&path).map_err(|failed| unwritable(&path, &failed.error))?;
+        Ok(Some(path))
+    }
+}
+
+/// What stands at `path`, if it is something that a report must not replace.
+fn obstacle(path: &Path) -> Option<&'static str> {
+    if !fs::symlink_metadata(path).ok()?.is_file() {
+        return Some("a folder, a link or a device");
+    }
+    let mut start = [0; SQLITE_MAGIC.len()];
+    File::open(path).ok()?.read_exact(&mut start).ok()?;
+    (start == SQLITE_MAGIC).then_some("a database")
+}
+
+/// Gives the error's kind alone, because its text names the draft.
+fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    let cause = match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+        kind => kind.to_string(),
+    };
+    Failure::Other(format!("{} cannot be written: {cause}. Give --output another file", path.display()))
+}

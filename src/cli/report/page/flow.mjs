@@ -1,0 +1,121 @@
+// The graph of which tool's results fed calls to which tool. Two columns keep it legible when it has cycles.
+
+import { toolName } from "./causes.mjs";
+import { calls, groupBy, key, largestFirst, SOURCES, sourceOf } from "./data.mjs";
+import { button, byId, counted, el, empty, number } from "./dom.mjs";
+import { showCalls } from "./list.mjs";
+
+/** @import { Call, Origin } from "./data.mjs" */
+/** @typedef {{id: string, name: string, target?: string, isDoubtful?: boolean}} End */
+/** @typedef {{call: Call, from: End, to: End}} Feed */
+/** @typedef {"from" | "to"} Side */
+
+const MOST_NODES = 14;
+const OTHERS = { id: "others", name: "all others" };
+const SVG = "http://www.w3.org/2000/svg";
+
+export function drawFlow() {
+  const feeds = calls.flatMap(feedsOf);
+  if (feeds.length === 0) {
+    byId("graph").append(empty("No call had an identifier among its arguments."));
+    return;
+  }
+  const sources = nodes(feeds, "from");
+  const consumers = nodes(feeds, "to");
+  const picture = document.createElementNS(SVG, "svg");
+  picture.setAttribute("viewBox", "0 0 1 1");
+  picture.setAttribute("preserveAspectRatio", "none");
+  picture.role = "img";
+  picture.ariaLabel = "Lines from each source to the tools that it fed";
+
+  const bundles = largestFirst(groupBy(feeds, ({ from, to }) => key(from.id, to.id)));
+  const edges = bundles.map((bundle) => {
+    const heights = [heightOf(sources, "from", bundle[0]), heightOf(consumers, "to", bundle[0])];
+    return { feed: bundle[0], path: edge(bundle, heights, bundles[0]?.length ?? 1) };
+  });
+  picture.append(...edges.map(({ path }) => path));
+
+  /** @param {Side} side @param {[Feed, ...Feed[]][]} groups */
+  const column = (side, groups) => el("div.nodes", ...groups.map((group) => node(group, side, edges)));
+  const titles = [el("h3", "A value from"), el("span"), el("h3", "fed a call to")];
+  byId("graph").append(
+    el("div.flow", ...titles, column("from", sources), el("div.edges", picture), column("to", consumers)),
+  );
+}
+
+/** One for each different source of the call's identifiers. @param {Call} call @returns {Feed[]} */
+function feedsOf(call) {
+  if (call.origins.length === 0) return [];
+  const ends = call.origins.map((origin) => sourceEnd(call, origin));
+  const to = toolEnd(call.target, call.tool);
+  return [...groupBy(ends, (end) => end.id).values()].map(([from]) => ({ call, from, to }));
+}
+
+/** @param {string} target @param {string} name @returns {End} */
+const toolEnd = (target, name) => ({ id: key(target, name), name, target });
+
+/** @param {Call} call @param {Origin} origin @returns {End} */
+function sourceEnd(call, origin) {
+  const tool = origin.kind === "observed" && (origin.tool || sourceOf(origin)?.tool);
+  if (tool) return toolEnd(call.target, tool);
+  const { label = "an earlier result", isDoubtful = false } = SOURCES.get(origin.kind) ?? {};
+  return { id: label, name: label, isDoubtful };
+}
+
+/**
+ * The feeds of each node on one side, busiest first. The least busy tools are merged into one node.
+ * @param {Feed[]} feeds @param {Side} side
+ */
+function nodes(feeds, side) {
+  const grouped = () => largestFirst(groupBy(feeds, (feed) => feed[side].id));
+  const tools = grouped().filter(([feed]) => feed[side].target !== undefined);
+  for (const feed of tools.slice(MOST_NODES).flat()) feed[side] = OTHERS;
+  return grouped().sort(
+    ([a], [b]) => Number(a[side].target === undefined) - Number(b[side].target === undefined),
+  );
+}
+
+/** From 0 at the top to 1 at the bottom. @param {[Feed, ...Feed[]][]} groups @param {Side} side @param {Feed} feed */
+const heightOf = (groups, side, feed) =>
+  (groups.findIndex(([each]) => each[side].id === feed[side].id) + 0.5) / groups.length;
+
+/** @param {Feed[]} feeds */
+const callsOf = (feeds) => [...new Set(feeds.map((feed) => feed.call))].sort((a, b) => b.id - a.id);
+
+/** @param {[Feed, ...Feed[]]} bundle @param {number[]} heights @param {number} busiest */
+function edge(bundle, [left, right], busiest) {
+  const { from, to } = bundle[0];
+  const label = `${from.name} → ${to.name}`;
+  const path = document.createElementNS(SVG, "path");
+  path.setAttribute("d", `M 0 ${left} C 0.5 ${left} 0.5 ${right} 1 ${right}`);
+  path.setAttribute("stroke-width", String(1.5 + (16 * bundle.length) / Math.max(busiest, 8)));
+  path.classList.toggle("doubtful", from.isDoubtful ?? false);
+  path
+    .appendChild(document.createElementNS(SVG, "title"))
+    .append(`${label}: ${counted(bundle.length, "call")}`);
+  path.addEventListener("click", () => showCalls(label, callsOf(bundle)));
+  return path;
+}
+
+/** @param {[Feed, ...Feed[]]} group @param {Side} side @param {{feed: Feed, path: SVGElement}[]} edges */
+function node(group, side, edges) {
+  const end = group[0][side];
+  const some = callsOf(group);
+  const name = el("span.line", ...(end.target === undefined ? [end.name] : toolName(end.target, end.name)));
+  const show = () =>
+    showCalls(side === "from" ? `Fed by ${end.name}` : `Identifiers given to ${end.name}`, some);
+  const element = button(
+    end.isDoubtful ? ".node.doubtful" : ".node",
+    show,
+    name,
+    el("span.quiet", number(some.length)),
+  );
+  element.title = end.name;
+  /** @param {boolean} isOn */
+  const highlight = (isOn) => {
+    for (const { feed, path } of edges) path.classList.toggle("dim", isOn && feed[side].id !== end.id);
+  };
+  for (const event of ["pointerenter", "focus"]) element.addEventListener(event, () => highlight(true));
+  for (const event of ["pointerleave", "blur"]) element.addEventListener(event, () => highlight(false));
+  return element;
+}

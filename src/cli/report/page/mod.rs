@@ -1,0 +1,128 @@
+//! Puts the template, the style, the script and the data together.
+//!
+//! A peer's text gets into the page in two ways: through the template, which escapes it, and as JSON that
+//! the script turns into text nodes. The Content-Security-Policy admits only this style and this script.
+
+use std::cmp::Reverse;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use minijinja::{Environment, Value, context};
+use regex::Regex;
+use ring::digest::{SHA256, digest};
+use serde::Serialize;
+
+use super::calls::{Calls, Table, shown};
+use super::events::{Catalogue, Events};
+use crate::cli::failure::{Failure, Outcome};
+use crate::ledger::{BudgetUse, Filter, now, time_text};
+
+const TEMPLATE: &str = include_str!("report.html");
+const STYLE: &str = concat!(include_str!("base.css"), include_str!("sections.css"));
+/// Joined into one module, so their top-level names must differ, and each follows those that it imports.
+const MODULES: &str = concat!(
+    include_str!("dom.mjs"),
+    include_str!("data.mjs"),
+    include_str!("detail.mjs"),
+    include_str!("list.mjs"),
+    include_str!("timeline.mjs"),
+    include_str!("tools.mjs"),
+    include_str!("causes.mjs"),
+    include_str!("flow.mjs"),
+    include_str!("main.mjs"),
+);
+
+pub struct Page {
+    pub filter: Filter,
+    pub calls: Calls,
+    pub events: Events,
+    pub budgets: Vec<BudgetUse>,
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    #[serde(flatten)]
+    calls: Table<'a>,
+    catalogues: Vec<Catalogue>,
+}
+
+impl Page {
+    pub fn render(&self) -> Outcome<String> {
+        let imports = Regex::new(r"(?m)^import [^;]*;").map_err(Failure::other)?;
+        let values = context! {
+            version => env!("CARGO_PKG_VERSION"),
+            written => time_text(now()),
+            selection => self.selection(),
+            warning => self.calls.warning(),
+            budgets => self.budgets(),
+            events => self.other_events(),
+            data => self.data()?,
+            style => inline(STYLE),
+            script => inline(&imports.replace_all(MODULES, "")),
+        };
+        // The name's ending turns escaping on.
+        Environment::new().render_named_str("report.html", TEMPLATE, values).map_err(Failure::other)
+    }
+
+    /// JSON without a `<`, the only character that could end its element.
+    fn data(&self) -> Outcome<Value> {
+        let data = Data { calls: self.calls.table(), catalogues: self.events.catalogues() };
+        let json = serde_json::to_string(&data).map_err(Failure::other)?;
+        Ok(Value::from_safe_string(json.replace('<', r"\u003c")))
+    }
+
+    fn selection(&self) -> Value {
+        let Filter { target, scope, since, until } = self.filter.clone();
+        let (since, until) = (since.map(time_text), until.map(time_text));
+        let flags = [("target", target), ("scope", scope), ("since", since), ("until", until)];
+        flags
+            .into_iter()
+            .filter_map(|(name, value)| Some(context! { name, value => text(&value?) }))
+            .collect()
+    }
+
+    /// The fullest first.
+    fn budgets(&self) -> Value {
+        let mut budgets: Vec<_> = self.budgets.iter().collect();
+        budgets.sort_by_key(|budget| Reverse(budget.used.saturating_mul(1000) / budget.limit.max(1)));
+        let row = |budget: &BudgetUse| {
+            context! {
+                target => text(&budget.target),
+                scope => text(&budget.scope),
+                window => text(&budget.window),
+                used => budget.used,
+                limit => budget.limit,
+                reopens => budget.reopens.clone(),
+            }
+        };
+        budgets.into_iter().map(row).collect()
+    }
+
+    /// The latest first.
+    fn other_events(&self) -> Value {
+        let mut events: Vec<_> = self.events.others.iter().collect();
+        events.sort_by_key(|(_, repeats)| Reverse(repeats.last));
+        let rows = events.into_iter().map(|([target, kind, subject], repeats)| {
+            context! {
+                target => text(target),
+                kind => text(kind),
+                subject => text(subject),
+                count => repeats.count,
+                last => time_text(repeats.last),
+            }
+        });
+        rows.collect()
+    }
+}
+
+fn text(text: &str) -> Value {
+    shown(Some(text)).into()
+}
+
+/// A style or script of our own, with the hash by which the policy admits it.
+fn inline(source: &str) -> Value {
+    // A browser drops each CR before it hashes, and a checkout on Windows may have added them.
+    let source = source.replace('\r', "");
+    let hash = STANDARD.encode(digest(&SHA256, source.as_bytes()));
+    context! { source => Value::from_safe_string(source), hash => Value::from_safe_string(hash) }
+}
