@@ -52,10 +52,15 @@ fn the_flags_choose_the_calls_and_the_budgets(store: &Store) {
 #[test]
 fn the_newest_verdicts_are_shown_though_they_are_older_than_the_first_call() {
     let rig = Rig::new(shop());
-    rig.connect(&["--name", "idle"]).call("list_items", json!({}));
-    rig.connect(&["--name", "shop"]).call("list_items", json!({}));
-    let mut agent = rig.connect(&["--name", "shop", "--deny", "get_item"]);
-    agent.call("list_items", json!({}));
+    let list_and_call = |flags: &[&str]| {
+        let mut agent = rig.connect(flags);
+        agent.request("tools/list", json!({}));
+        agent.call("list_items", json!({}));
+        agent
+    };
+    list_and_call(&["--name", "idle"]);
+    list_and_call(&["--name", "shop"]);
+    let mut agent = list_and_call(&["--name", "shop", "--deny", "get_item"]);
     wait_until("the verdicts' record", || {
         rig.cli(&["log", "--events", "--json"]).stdout.contains("denied_by_rule")
     });

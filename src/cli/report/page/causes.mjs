@@ -1,7 +1,7 @@
 // What readgate held back: refusals by cause, and redactions by kind.
 
 import { byOutcome, byTarget, calls, groupBy, key, largestFirst, maskedIn } from "./data.mjs";
-import { byId, counted, el, empty, inBatches, number, rule, table } from "./dom.mjs";
+import { byId, counted, el, empty, inBatches, number, rule, table, withCode } from "./dom.mjs";
 import { callCount } from "./list.mjs";
 
 /** @import { Call } from "./data.mjs" */
@@ -48,7 +48,7 @@ function cause(refused) {
     const remedy = some[0].remedy || usualRemedy;
     return el(
       "tr",
-      el("td.wide", ...toolName(target, tool), el("div.quiet", reason)),
+      el("td.wide", ...toolName(target, tool), el("div.quiet", ...withCode(reason))),
       el("td", remedy ? rule(remedy) : el("span.quiet", "No rule allows this")),
       callCount(`${code}: ${tool}`, some),
     );

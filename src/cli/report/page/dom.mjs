@@ -62,7 +62,8 @@ export const badge = (tone, label) => el(`span.badge.${tone}`, label);
 export const empty = (text) => el("p.empty", text);
 
 /** Sets what stands between backticks as code. @param {string} text */
-export const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", part) : part));
 
 /** A flag or a config line is code as a whole; any other remedy is a phrase. @param {string} remedy */
 export const rule = (remedy) =>

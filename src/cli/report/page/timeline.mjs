@@ -68,7 +68,9 @@ function drawBars(first, last) {
 /** The least round number that is not below `value`, and whose half is whole. @param {number} value */
 function roundUp(value) {
   const unit = 10 ** Math.floor(Math.log10(value));
-  return Math.max(2, unit * ([1, 2, 4, 6, 8].find((times) => times * unit >= value) ?? 10));
+  return (
+    unit * ([1, 2, 3, 4, 5, 6, 8].find((times) => times * unit >= value && (times * unit) % 2 === 0) ?? 10)
+  );
 }
 
 /** @param {Call[]} bucket @param {string} start @param {number} top @param {HTMLElement} reading */

@@ -1,7 +1,7 @@
 // Each target's tools with their verdicts.
 
 import { byTarget, catalogues, groupBy } from "./data.mjs";
-import { badge, byId, el, empty, inBatches, moment, number, rule, table } from "./dom.mjs";
+import { badge, byId, el, empty, inBatches, moment, number, rule, table, withCode } from "./dom.mjs";
 import { callCount } from "./list.mjs";
 
 /** @import { Call, Verdict } from "./data.mjs" */
@@ -67,7 +67,11 @@ function toolRow(target, tool) {
     "tr",
     el("td", el("code", tool.name)),
     el("td", badge(tone, label)),
-    el("td.wide.quiet", tool.reason, tool.remedy && el("div", "To allow it: ", rule(tool.remedy))),
+    el(
+      "td.wide.quiet",
+      ...withCode(tool.reason),
+      tool.remedy && el("div", "To allow it: ", rule(tool.remedy)),
+    ),
     callCount(`${tool.name} on ${target}`, tool.calls),
   );
 }

@@ -1,0 +1,108 @@
+"""Drives one page in headless Chromium, over the DevTools protocol on a pipe."""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from support.client import Json
+from support.processes import Processes
+
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--hide-scrollbars",
+    "--remote-debugging-pipe",
+]
+# Chromium reads orders from descriptor 3 and answers on 4.
+ON_A_PIPE = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh"]
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37, "/": 191}
+
+
+class Browser:
+    def __init__(self, processes: Processes) -> None:
+        program = shutil.which("chromium")
+        assert program, "chromium is not on the PATH. Install Debian's package of that name"
+        # As root, Chromium starts only without its sandbox.
+        flags = [*FLAGS, "--no-sandbox"] if os.geteuid() == 0 else FLAGS
+        command = [*ON_A_PIPE, program, *flags, f"--user-data-dir={processes.home / 'chromium'}"]
+        self._process = processes.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._events: list[Json] = []
+        self._session: Json = {}
+        target = self.send("Target.createTarget", url="about:blank")
+        self._session = self.send("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Page", "Runtime", "Network", "Log"):
+            self.send(f"{domain}.enable")
+        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def open(self, page: Path, *, width: int = 1280, height: int = 800, scheme: str = "light") -> None:
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.send("Emulation.setDeviceMetricsOverride", **size)
+        self.send("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self._events.clear()
+        self.send("Page.navigate", url=page.as_uri())
+        while not self._params("Page.loadEventFired"):
+            self._events.append(self._receive())
+
+    def evaluate(self, expression: str) -> Any:
+        answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
+
+    def texts(self, selector: str) -> list[str]:
+        """What a reader sees in each matching element, once pending timers have run."""
+        found = f"[...document.querySelectorAll({json.dumps(selector)})].map((it) => it.innerText)"
+        return [" ".join(text.split()) for text in self.evaluate(f"new Promise((go) => setTimeout(go)).then(() => {found})")]
+
+    def activate(self, selector: str) -> None:
+        """Focuses the first matching element and presses Enter, so only what a keyboard can use works."""
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
+        self.press("Enter")
+
+    def press(self, key: str) -> None:
+        text = {"Enter": "\r", "/": "/"}.get(key, "")
+        for kind in ("keyDown", "keyUp"):
+            self.send("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES[key])
+
+    def type(self, text: str) -> None:
+        self.send("Input.insertText", text=text)
+
+    def screenshot(self, **options: Any) -> bytes:
+        return base64.b64decode(self.send("Page.captureScreenshot", **options)["data"])
+
+    def requests(self) -> list[str]:
+        """Every URL that was asked for since the page was opened, its own included."""
+        return [params["request"]["url"] for params in self._params("Network.requestWillBeSent")]
+
+    def faults(self) -> list[Json]:
+        """Uncaught exceptions and logged messages, breaches of the page's policy among them."""
+        return self._params("Runtime.exceptionThrown") + self._params("Log.entryAdded")
+
+    def send(self, method: str, **params: Any) -> Json:
+        order = {"id": 1, "method": method, "params": params, **self._session}
+        print(json.dumps(order), end="\0", file=self._process.stdin, flush=True)
+        while "id" not in (message := self._receive()):
+            self._events.append(message)
+        assert "error" not in message, (method, message)
+        result: Json = message["result"]
+        return result
+
+    def _params(self, method: str) -> list[Json]:
+        return [event["params"] for event in self._events if event["method"] == method]
+
+    def _receive(self) -> Json:
+        assert self._process.stdout
+        characters = []
+        while (character := self._process.stdout.read(1)) != "\0":
+            assert character, f"Chromium ended with status {self._process.wait()}; see its stderr"
+            characters.append(character)
+        message: Json = json.loads("".join(characters))
+        return message
