@@ -156,7 +156,9 @@ def test_it_follows_the_colour_scheme_and_shows_an_empty_selection(shop, report,
 
 def repeat_calls(ledger: Path, times: int) -> None:
     """Copies the calls, ten seconds apart, each copy with identifiers of its own. The hash chain breaks."""
-    copies = f"WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {times - 1})"
+    copies = (
+        f"WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {times - 1})"
+    )
     moved = "run, hash, position, time + n * 10000, seq + n * 100"
     distinct = "replace(replace(replace(detail, 'cus_', 'cus_' || n), 'ord_', 'ord_' || n), 'obs-', 'obs-' || n || '0')"
     with closing(sqlite3.connect(ledger)) as database, database:
@@ -164,7 +166,9 @@ def repeat_calls(ledger: Path, times: int) -> None:
             f"{copies} INSERT INTO entries SELECT {moved}, kind, target, scope, subject, code, {distinct}"
             " FROM copies, entries WHERE kind = 'call'"
         )
-        database.execute(f"{copies} INSERT INTO outcomes SELECT {moved}, code, detail, terms, data FROM copies, outcomes")
+        database.execute(
+            f"{copies} INSERT INTO outcomes SELECT {moved}, code, detail, terms, data FROM copies, outcomes"
+        )
 
 
 def test_a_hundred_thousand_calls_are_all_counted_and_few_are_drawn(shop, processes, report, browser):
@@ -185,4 +189,6 @@ def test_a_hundred_thousand_calls_are_all_counted_and_few_are_drawn(shop, proces
     browser.type("ord_7777502")
     assert len(browser.texts(ROWS)) == 1
     searched = time.monotonic() - started
-    print(f"written in {seconds:.1f} s, {page.stat().st_size / 1e6:.1f} MB, loaded in {loaded:.0f} ms, searched in {searched:.2f} s")
+    print(
+        f"written in {seconds:.1f} s, {page.stat().st_size / 1e6:.1f} MB, loaded in {loaded:.0f} ms, searched in {searched:.2f} s"
+    )

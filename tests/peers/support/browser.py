@@ -60,7 +60,10 @@ class Browser:
     def texts(self, selector: str) -> list[str]:
         """What a reader sees in each matching element, once pending timers have run."""
         found = f"[...document.querySelectorAll({json.dumps(selector)})].map((it) => it.innerText)"
-        return [" ".join(text.split()) for text in self.evaluate(f"new Promise((go) => setTimeout(go)).then(() => {found})")]
+        return [
+            " ".join(text.split())
+            for text in self.evaluate(f"new Promise((go) => setTimeout(go)).then(() => {found})")
+        ]
 
     def activate(self, selector: str) -> None:
         """Focuses the first matching element and presses Enter, so only what a keyboard can use works."""
@@ -70,7 +73,9 @@ class Browser:
     def press(self, key: str) -> None:
         text = {"Enter": "\r", "/": "/"}.get(key, "")
         for kind in ("keyDown", "keyUp"):
-            self.send("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES[key])
+            self.send(
+                "Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES[key]
+            )
 
     def type(self, text: str) -> None:
         self.send("Input.insertText", text=text)
