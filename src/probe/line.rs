@@ -41,8 +41,10 @@ struct State {
     phase: Phase,
     /// Starts that failed and servers that died, since the last call that was answered.
     failures: u32,
-    /// What kept the last request from an answer, on a connection that is still open.
+    /// What kept the last call from an answer, on a connection that is still open.
     trouble: Option<UpstreamError>,
+    /// The same for the last listing. A listing that works does not show that a call would.
+    listing_trouble: Option<UpstreamError>,
     is_closed: bool,
 }
 
@@ -98,8 +100,10 @@ impl Line {
             (Phase::Idle, _) => Status::Idle,
             (Phase::Starting(_, since), _) => Status::Starting(*since),
             (Phase::Open(_), _) => state
-                .trouble
-                .clone()
+                .listing_trouble
+                .as_ref()
+                .or(state.trouble.as_ref())
+                .cloned()
                 .map_or(Status::Connected, |error| Status::Troubled(error, Duration::ZERO)),
             (Phase::Down(down, until), _) => {
                 Status::Troubled(down.cause.clone(), until.saturating_duration_since(Instant::now()))
@@ -107,7 +111,7 @@ impl Line {
         }
     }
 
-    /// Takes note of how a request to the open server ended.
+    /// Takes note of how a call to the open server ended.
     pub fn note(&self, trouble: Option<&UpstreamError>) {
         let mut state = self.state();
         match trouble {
@@ -115,6 +119,10 @@ impl Line {
             Some(error) => state.trouble = Some(error.clone()),
             None => (state.trouble, state.failures) = (None, 0),
         }
+    }
+
+    pub fn note_listing(&self, trouble: Option<&UpstreamError>) {
+        self.state().listing_trouble = trouble.cloned();
     }
 
     pub fn login_asked_since(&self, time: Instant) -> Option<UpstreamError> {

@@ -47,9 +47,12 @@ pub struct Reached {
 
 impl Memory {
     pub fn new(target: &config::Target, scope: Arc<Scope>) -> Arc<Self> {
-        let survey = Mutex::new(Survey::new(IdentifierNames::new(&target.policy.identifiers)));
-        Arc::new(Self { scope, survey, resumed: OnceCell::new() })
+        Arc::new(Self { scope, survey: Mutex::new(blank_survey(target)), resumed: OnceCell::new() })
     }
+}
+
+fn blank_survey(target: &config::Target) -> Survey {
+    Survey::new(IdentifierNames::new(&target.policy.identifiers))
 }
 
 impl Target {
@@ -79,11 +82,9 @@ impl Target {
     /// Starts the server if need be, and brings its tools up to date.
     pub async fn reach(&self) -> Result<Reached, Down> {
         let open = self.line.open().await?;
-        let catalogue = open.link.catalogue(&open.introduction.era).await.map_err(|cause| {
-            let cause = login::within(cause);
-            self.line.note(Some(&cause));
-            Down { link: Arc::clone(&open.link), cause }
-        })?;
+        let listed = open.link.catalogue(&open.introduction.era).await.map_err(login::within);
+        self.line.note_listing(listed.as_ref().err());
+        let catalogue = listed.map_err(|cause| Down { link: Arc::clone(&open.link), cause })?;
         let shelf = self.shelve(&catalogue, &open);
         self.survey().adopt(&shelf);
         self.memory.resumed.get_or_init(|| self.resume()).await;
@@ -99,7 +100,10 @@ impl Target {
         let mut listed = self.listed.lock().unwrap_or_else(PoisonError::into_inner);
         let shelf = match listed.take() {
             Some((known, shelf)) if Arc::ptr_eq(&known, catalogue) || shelf.shows(catalogue) => shelf,
-            _ => Arc::new(Shelf::new(catalogue, &open.link.observer)),
+            _ => {
+                open.link.record_verdicts(catalogue);
+                Arc::new(Shelf::new(catalogue, &open.link.observer))
+            }
         };
         *listed = Some((Arc::clone(catalogue), Arc::clone(&shelf)));
         shelf
@@ -114,14 +118,17 @@ impl Target {
         }
     }
 
+    /// The survey is replaced in one step, since whoever waits for it may give up half way.
     async fn replay(&self) -> Result<(), LedgerError> {
+        let mut survey = blank_survey(&self.pipeline.target);
+        survey.adopt(&self.shelf());
         let (ledger, scope) = (&self.pipeline.ledger, &self.memory.scope);
         for record in ledger.archive().await.latest_calls(scope, MOST_RESUMED_CALLS).await? {
             let kept = match record.observation_id.as_ref().filter(|_| record.outcome == Outcome::Accepted) {
                 Some(id) => ledger.observation(scope, id).await?,
                 None => None,
             };
-            self.survey().note(&Attempt {
+            survey.note(&Attempt {
                 tool: &record.tool,
                 arguments: &record.arguments.as_ref().and_then(Json::decode).unwrap_or_default(),
                 citations: &record.provenance.decode().unwrap_or_default(),
@@ -130,6 +137,7 @@ impl Target {
                 kept: kept.as_deref(),
             });
         }
+        *self.survey() = survey;
         Ok(())
     }
 

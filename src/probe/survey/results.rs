@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Survey;
 use super::field::{Field, Place, Sighting, collection_of, shape_of};
 use super::ids::{Chain, Collection, MOST_IDS, is_number, key};
+use super::subject::Subject;
 use crate::catalog::number_text;
 use crate::ledger::Kept;
 use crate::observe::Identifier;
@@ -34,6 +35,10 @@ struct Reading<'a> {
     values: usize,
     ids: usize,
     has_content: bool,
+    /// Whether the text is a document, in which a stray word or path leads nowhere.
+    is_document: bool,
+    /// Whether the text has labelled an id. Its other words are then no ids.
+    has_labels: bool,
     /// The strings that are ids as a whole. Their parts are not.
     whole: HashSet<String>,
     collections: IndexMap<String, Collection>,
@@ -54,6 +59,8 @@ impl Survey {
             values: 0,
             ids: 0,
             has_content: false,
+            has_labels: false,
+            is_document: self.shelf.card(&kept.tool).is_some_and(|card| card.signature.shows_content()),
             whole: HashSet::new(),
             collections: IndexMap::new(),
             passed_over: HashSet::new(),
@@ -85,11 +92,14 @@ impl Survey {
         };
         reading.has_content |= collection_of(found.json_pointer).is_some()
             || (found.value.starts_with('"') && self.ids.get(&text).is_none());
-        let may_be_id = may_be_id(found, &text);
+        let may_be_id = may_be_id(found, &text, in_text);
         // Without a name, a word in a field's text is only a word.
         let is_stray =
             found.name.is_empty() && (found.json_pointer.matches('/').count() > 1 || is_number(&text));
-        if in_text && (!may_be_id || is_stray) {
+        reading.has_labels = reading.has_labels || (in_text && Subject::new(found.name, "").handle.is_some());
+        let is_passing = (reading.is_document && matches!(found.name, "" | "path"))
+            || (reading.has_labels && found.name.is_empty());
+        if in_text && (!may_be_id || is_stray || is_passing) {
             return;
         }
         let shape = shape_of(found.json_pointer);
@@ -175,13 +185,18 @@ impl Reading<'_> {
     }
 }
 
-fn may_be_id(found: Identifier<'_>, text: &str) -> bool {
+fn may_be_id(found: Identifier<'_>, text: &str, in_text: bool) -> bool {
     // Dates, times and amounts.
     let is_measure =
         text.contains([':', '.', '-']) && text.bytes().all(|byte| b"0123456789:.-+TZ".contains(&byte));
-    !matches!(found.value, "true" | "false")
+    // A whole result such as "ok".
+    let is_remark = found.json_pointer.is_empty() && !in_text && !text.contains(|c: char| c.is_ascii_digit());
+    // Two spaces part the columns of a listing.
+    let is_one_value = !text.contains('\n') && !text.contains("  ");
+    !matches!(text, "true" | "false")
+        && !is_remark
         && !text.is_empty()
-        && !text.contains('\n')
+        && is_one_value
         && !text.contains("REDACTED")
         && !(is_measure && found.name.is_empty())
 }

@@ -13,6 +13,7 @@ const MOST_DEPTH: usize = 3;
 const MOST_NAME_BYTES: usize = 128;
 const MOST_DESCRIPTION_CHARS: usize = 400;
 
+const LIST_WORDS: [&str; 6] = ["browse", "find", "glob", "list", "ls", "search"];
 const ORDER_WORDS: [&str; 8] =
     ["asc", "ascending", "desc", "descending", "direction", "orderby", "reverse", "sort"];
 const PAGING_WORDS: [&str; 15] = [
@@ -73,6 +74,8 @@ const TEXT_WORDS: [&str; 13] = [
 
 pub struct Signature {
     pub nouns: Vec<String>,
+    /// Whether its name says that it gives many things.
+    pub lists: bool,
     pub parameters: Vec<Parameter>,
 }
 
@@ -111,7 +114,8 @@ struct Reader<'a> {
 
 impl Signature {
     pub fn of(tool: &Tool) -> Self {
-        let signature = Self { nouns: nouns(tool.name()), parameters: Vec::new() };
+        let lists = stems(tool.name()).iter().any(|word| LIST_WORDS.contains(&word.as_str()));
+        let signature = Self { nouns: nouns(tool.name()), lists, parameters: Vec::new() };
         let mut reader = Reader { tool, outliner: Outliner::new(tool.input_schema()), signature };
         reader.read(tool.input_schema(), &[], true);
         reader.signature
@@ -133,6 +137,13 @@ impl Signature {
             takes.then_some((fit, parameter.is_required, std::cmp::Reverse(index)))
         };
         self.parameters.iter().enumerate().filter_map(fit).max().map(|(fit, _, index)| (fit, index.0))
+    }
+
+    /// Whether it shows the content of the thing that it is given, as `read_file` does.
+    pub fn shows_content(&self) -> bool {
+        let names_it =
+            |it: &Parameter| it.role == Role::Reference && self.nouns.last() == Some(&it.subject.thing);
+        !self.lists && self.required().any(|(_, parameter)| names_it(parameter))
     }
 
     pub fn required(&self) -> impl Iterator<Item = (usize, &Parameter)> {
@@ -176,7 +187,12 @@ impl<'a> Reader<'a> {
         is_list: bool,
     ) -> Parameter {
         let name = path.last().map_or("", String::as_str);
-        let subject = Subject::new(name, self.signature.nouns.last().map_or("", String::as_str));
+        // What is listed or searched under a path is a folder, whatever is found there.
+        let is_folder = self.signature.lists && name == "path";
+        let subject = Subject::new(
+            if is_folder { "directory" } else { name },
+            self.signature.nouns.last().map_or("", String::as_str),
+        );
         let description =
             if outline.description.is_empty() { self.tool.description() } else { outline.description };
         let (takes_text, takes_number) =

@@ -94,11 +94,10 @@ impl Survey {
 
     /// Orders tools: those that can be called now, and among them those that may yield ids for the others.
     pub(super) fn promise(&self, card: &Card, sources: &Sources<'_>) -> impl Ord + use<> {
-        let lists = card.name().to_lowercase().contains("list");
         (
             self.missing(card, sources),
             self.setbacks(card.name()),
-            Reverse(lists),
+            Reverse(card.signature.lists),
             card.signature.required().count(),
         )
     }

@@ -18,32 +18,36 @@ use crate::wire::{Exchange, Object, clip};
 impl Probe {
     pub(super) async fn answer(&self, entry: &Entry, arguments: &Value, exchange: &Exchange) -> Answer {
         let input = entry.read(arguments);
+        let target = |input: &Input<'_>| self.target(input.text("target"));
+        let answering = async {
+            match (entry.kind, input) {
+                (kind @ (Kind::ExecuteProbe | Kind::RunTool), input) => {
+                    self.execute(kind, input, arguments, exchange).await
+                }
+                (_, Err(failure)) => Err(failure),
+                (Kind::ListTargets, Ok(_)) => Ok(overview::list_targets(&self.targets)),
+                (Kind::InspectTarget, Ok(input)) => {
+                    overview::inspect_target(target(&input)?, input.offset()?).await
+                }
+                (Kind::SessionStatus, Ok(input)) => self.session_status(&input).await,
+                (Kind::GetObservation, Ok(input)) => self.get_observation(&input).await,
+                (Kind::SearchTools, Ok(input)) => {
+                    search::search_tools(&self.targets, input.text("query")).await
+                }
+                (Kind::InspectTool, Ok(input)) => {
+                    let (target, tool) = self.tool(input.text("tool_id"))?;
+                    contract::inspect_tool(target, tool).await
+                }
+                (Kind::FinalizeProfile, Ok(input)) => {
+                    profile::finalize(target(&input)?, input.optional("usage_summary")).await
+                }
+            }
+        };
         // A call to a server must run to its end, or its reply goes unrecorded.
-        if matches!(entry.kind, Kind::ExecuteProbe | Kind::RunTool) {
-            return self.execute(entry.kind, input, arguments, exchange).await;
-        }
-        let input = input?;
+        let may_be_dropped = !matches!(entry.kind, Kind::ExecuteProbe | Kind::RunTool);
         tokio::select! {
-            answer = self.look_up(entry.kind, &input) => answer,
-            _ = exchange.cancellation.cancelled() => Err(cancelled()),
-        }
-    }
-
-    async fn look_up(&self, kind: Kind, input: &Input<'_>) -> Answer {
-        let target = || self.target(input.text("target"));
-        match kind {
-            Kind::InspectTarget => overview::inspect_target(target()?, input.offset()?).await,
-            Kind::SessionStatus => self.session_status(input).await,
-            Kind::GetObservation => self.get_observation(input).await,
-            Kind::SearchTools => search::search_tools(&self.targets, input.text("query")).await,
-            Kind::InspectTool => {
-                let (target, tool) = self.tool(input.text("tool_id"))?;
-                contract::inspect_tool(target, tool).await
-            }
-            Kind::FinalizeProfile => profile::finalize(target()?, input.optional("usage_summary")).await,
-            Kind::ListTargets | Kind::ExecuteProbe | Kind::RunTool => {
-                Ok(overview::list_targets(&self.targets))
-            }
+            answer = answering => answer,
+            _ = exchange.cancellation.cancelled(), if may_be_dropped => Err(cancelled()),
         }
     }
 
