@@ -72,7 +72,10 @@ pub fn with_server<T>(
 }
 
 pub fn upstream_failure(link: &Link, error: &UpstreamError) -> Failure {
-    let next_step = error.connect_url().map(|url| format!(". Open {url}")).unwrap_or_default();
+    let next_step = match link.pipeline.login_link(error) {
+        Some(_) => ". Run `readgate login` with the same target".to_owned(),
+        None => error.connect_url().map(|url| format!(". Open {url}")).unwrap_or_default(),
+    };
     Failure::Other(link.pipeline.explain(error) + &next_step)
 }
 

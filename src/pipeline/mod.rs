@@ -59,6 +59,16 @@ impl Pipeline {
         error.to_rpc(&self.explain(error))
     }
 
+    /// The link of the OAuth login that `error` asks for. It works only while a readgate waits for it.
+    pub fn login_link<'a>(&self, error: &'a UpstreamError) -> Option<&'a str> {
+        error.connect_url().filter(|url| Some(*url) != self.target.connect_url.as_deref())
+    }
+
+    /// Resolves when there is a new OAuth token, whichever process got it.
+    pub fn next_login(&self) -> Option<impl Future<Output = ()> + use<>> {
+        self.upstream.next_login()
+    }
+
     /// A refusal quotes the arguments, which may hold a secret.
     fn redacted(&self, refusal: Refusal) -> Refusal {
         let redact = |text: String| self.redactor.text(&text).into_owned();

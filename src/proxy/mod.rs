@@ -1,12 +1,14 @@
 //! Transparent mode: the agent sees the server itself, less what could write.
 
 mod list;
+mod login;
 mod refusal;
 mod screen;
 mod tasks;
 
 use std::sync::Arc;
 
+use self::login::StandIn;
 use self::screen::ServerScreen;
 use crate::ledger::Scope;
 use crate::pipeline::{Called, Intent, Link, Observer, Pipeline};
@@ -23,14 +25,16 @@ const READ_PARAMS: [&str; 7] = ["_meta", "capabilities", "cursor", "name", "requ
 pub struct Relay {
     pub link: Link,
     screen: Arc<ServerScreen>,
+    stand_in: StandIn,
 }
 
 impl Relay {
     pub fn open(pipeline: &Arc<Pipeline>, scope: Arc<Scope>, audience: Audience) -> Self {
         let observer = Observer::new(Arc::clone(pipeline), scope);
         let screen = Arc::new(ServerScreen::new(Arc::clone(&observer)));
+        let stand_in = StandIn::new(&audience);
         let link = Link::open(observer, audience, Arc::<ServerScreen>::clone(&screen));
-        Self { link, screen }
+        Self { link, screen, stand_in }
     }
 
     /// The answer to one of the agent's requests, or `None` if the request was cancelled.
@@ -40,22 +44,37 @@ impl Relay {
             return Some(Response::error(id, error));
         }
         self.link.observer.withhold_capabilities(&request.method, &mut request.params);
-        // The rarer paths are boxed, so that they do not add to the size of every call's future.
-        let replied = match request.method.as_str() {
-            method::TOOLS_CALL => self.call(request, exchange).await,
-            method::TOOLS_LIST => Box::pin(self.list_tools(request, exchange)).await,
-            name if name.starts_with("tasks/") => Box::pin(self.task_request(request, exchange)).await,
-            _ => Box::pin(self.relay(request, exchange)).await,
-        };
-        match replied {
+        match self.answer(request, exchange).await {
             Ok(response) => Some(response),
             Err(UpstreamError::Cancelled) => None,
             Err(error) => Some(Response::error(id, self.link.pipeline.rpc_error(&error))),
         }
     }
 
+    /// The rarer paths are boxed, so that they do not add to the size of every call's future.
+    async fn answer(&self, request: Request, exchange: &Exchange) -> Result<Response, UpstreamError> {
+        if self.stand_in.owes_greeting()
+            && let Some(response) = Box::pin(self.catch_up(&request)).await?
+        {
+            return Ok(response);
+        }
+        match request.method.as_str() {
+            method::TOOLS_CALL if self.stand_in.is_called_by(&request) => {
+                Box::pin(self.call_login_tool(request)).await
+            }
+            method::TOOLS_CALL => self.call(request, exchange).await,
+            method::TOOLS_LIST => Box::pin(self.list_tools_or_login(request, exchange)).await,
+            method::INITIALIZE => Box::pin(self.initialize(request, exchange)).await,
+            name if name.starts_with("tasks/") => Box::pin(self.task_request(request, exchange)).await,
+            _ => Box::pin(self.relay(request, exchange)).await,
+        }
+    }
+
     /// Passes on a notification of the agent's, if its method may pass.
     pub async fn notify(&self, notification: Notification) {
+        if self.stand_in.owes_greeting() {
+            return;
+        }
         if self.allows(method::CLIENT_NOTIFICATIONS, &notification.method) {
             self.link.tell(Message::Notification(notification)).await;
         } else {

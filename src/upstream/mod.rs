@@ -21,6 +21,7 @@ pub use router::{Audience, Screen, Screened};
 
 use self::child::Child;
 use self::connection::Transport;
+use self::oauth::Authorizer;
 use self::remote::{Endpoint, Remote};
 use self::router::Router;
 use crate::config::{ConfigError, Limits, LocalServer, Server, Target};
@@ -56,6 +57,11 @@ impl Upstream {
             }),
         };
         Ok(Self { target: target.name.clone(), reach, limits })
+    }
+
+    pub fn next_login(&self) -> Option<impl Future<Output = ()> + use<>> {
+        let Reach::Remote(endpoint) = &self.reach else { return None };
+        endpoint.authorizer.clone().map(Authorizer::next_login)
     }
 
     /// Starts a local server, or prepares a session with a remote one. If that fails, the connection is

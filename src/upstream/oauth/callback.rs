@@ -119,9 +119,8 @@ impl Waiting {
             }
         };
         self.callback = None;
-        match &outcome {
-            Ok(()) => self.authorizer.logins.send_replace(()),
-            Err(error) => tracing::info!(server = self.authorizer.target, "{error}"),
+        if let Err(error) = &outcome {
+            tracing::info!(target = self.authorizer.target, "{error}");
         }
         let _ = tokio::time::timeout(PAGE_TIME, visitors.join_all()).await;
         outcome

@@ -95,14 +95,19 @@ impl Change<'_> {
             earlier.failure.get_or_insert_with(|| "a newer login took its place".to_owned());
             self.save().await?;
         }
-        let (client, callback) = self.client(web, &discovered, request.step_ups > 0).await?;
         let Discovered { provider, resource, .. } = discovered;
+        let scopes = with_offline_access(&request.scopes, &provider);
+        let callback = Callback::open(self.authorizer.settings.redirect_uri.as_deref()).await?;
+        let client = match self.authorizer.configured_client(&provider) {
+            Some(client) => client,
+            None => self.authorizer.register(web, &provider, &callback.redirect_uri, &scopes).await?,
+        };
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
         let (link, state) = BasicClient::new(ClientId::new(client.client_id.clone()))
             .set_auth_uri(AuthUrl::from_url(endpoint))
             .authorize_url(CsrfToken::new_random)
             .set_pkce_challenge(challenge)
-            .add_scopes(with_offline_access(&request.scopes, &provider).for_request())
+            .add_scopes(scopes.for_request())
             .add_extra_param("redirect_uri", &callback.redirect_uri)
             .add_extra_param("resource", &resource)
             .url();
@@ -122,28 +127,6 @@ impl Change<'_> {
         self.record.login = Some(login);
         self.save().await.map(|()| waiting)
     }
-
-    /// A registration is used again only for a step-up, which shows that it still stands. With one that
-    /// has been forgotten, the browser would stop at an error that readgate never hears of.
-    async fn client(
-        &self,
-        web: &Web,
-        discovered: &Discovered,
-        is_step_up: bool,
-    ) -> Result<(Client, Callback), OAuthError> {
-        if let Some(Grant { client, redirect_uri: Some(earlier), .. }) =
-            self.record.grant.as_ref().filter(|_| is_step_up)
-            && let Ok(callback) = Callback::open(Some(earlier)).await
-        {
-            return Ok((client.clone(), callback));
-        }
-        let callback = Callback::open(self.authorizer.settings.redirect_uri.as_deref()).await?;
-        let client = match self.authorizer.configured_client(&discovered.provider) {
-            Some(client) => client,
-            None => self.authorizer.register(web, &discovered.provider, &callback.redirect_uri).await?,
-        };
-        Ok((client, callback))
-    }
 }
 
 impl Authorizer {
@@ -156,9 +139,11 @@ impl Authorizer {
         };
         match self.redeem(zone, &login, &answer).await {
             Ok(tokens) => {
-                let Login { provider, resource, client, redirect_uri, request, .. } = login;
-                let (issuer, redirect_uri) = (provider.issuer, Some(redirect_uri));
-                change.keep(Grant { issuer, resource, client, redirect_uri, request, tokens }).await.map(drop)
+                let Login { provider, resource, client, request, .. } = login;
+                change
+                    .keep(Grant { issuer: provider.issuer, resource, client, request, tokens })
+                    .await
+                    .map(drop)
             }
             // The login stays open, so loading the page again can still finish it.
             Err(fault @ OAuthError::Passing(_)) => Err(fault),

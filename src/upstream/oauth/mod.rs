@@ -22,7 +22,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use http::HeaderValue;
-use tokio::sync::watch;
 use url::Url;
 
 pub use self::account::{Account, LoggedOut};
@@ -51,7 +50,6 @@ pub struct Authorizer {
     known: Mutex<Option<Known>>,
     /// Lets this process's requests wait for each other without polling the store's lock.
     turn: tokio::sync::Mutex<Turn>,
-    logins: watch::Sender<()>,
 }
 
 /// What the store held when it was last read.
@@ -78,7 +76,6 @@ impl Authorizer {
             settings,
             known: Mutex::default(),
             turn: tokio::sync::Mutex::default(),
-            logins: watch::Sender::new(()),
         }))
     }
 
@@ -89,6 +86,16 @@ impl Authorizer {
         }
         // A store that cannot be read is reported only if the server turns out to need it.
         self.adopt(self.store.read().ok().and_then(|record| record.grant).as_ref())
+    }
+
+    /// Resolves when there is another token than at the time of this call.
+    pub fn next_login(self: Arc<Self>) -> impl Future<Output = ()> {
+        let before = self.bearer();
+        async move {
+            while self.bearer().is_none_or(|bearer| Some(bearer) == before) {
+                tokio::time::sleep(REREAD_TIME / 4).await;
+            }
+        }
     }
 
     /// Uses `grant` from now on, and has its secrets masked.

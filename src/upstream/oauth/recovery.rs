@@ -94,7 +94,7 @@ impl Authorizer {
             None => "nobody has logged in to it yet",
         };
         if turn.attended.as_ref().is_none_or(|(attended, task)| *attended != link || task.is_finished()) {
-            tracing::info!(server = self.target, "{cause}. Run `readgate login`, or open {link}");
+            tracing::info!(target = self.target, "{cause}. Run `readgate login`, or open {link}");
             turn.attended = Some((link.clone(), tokio::spawn(waiting.attend()).abort_handle()));
         }
         OAuthError::LoginNeeded { cause: cause.to_owned(), link }
@@ -190,7 +190,7 @@ impl Change<'_> {
                 Err(check_client(denied))
             }
             Err(denied @ OAuthError::Denied { .. }) => {
-                tracing::info!(server = authorizer.target, "the login was not renewed: {denied}");
+                tracing::info!(target = authorizer.target, "the login was not renewed: {denied}");
                 // Any other answer may come from something that stands before the authorization server.
                 if denied.is_denial("invalid_grant") || denied.is_denial("invalid_client") {
                     self.record.grant = None;
@@ -214,7 +214,7 @@ impl Change<'_> {
         let exchange = Exchange { authorizer, web, provider, client: &client, resource };
         let tokens = exchange.client_credentials(&request.scopes).await.map_err(check_client)?;
         let (issuer, resource) = (provider.issuer.clone(), resource.clone());
-        self.keep(Grant { issuer, resource, client, redirect_uri: None, request, tokens }).await
+        self.keep(Grant { issuer, resource, client, request, tokens }).await
     }
 
     /// Stores `grant`, and uses it from now on.

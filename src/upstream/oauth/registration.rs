@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::discovery::{Provider, lists};
+use super::scopes::Scopes;
 use super::web::Web;
 use super::{Authorizer, OAuthError};
 
@@ -45,11 +46,14 @@ impl Authorizer {
         self.settings.client_id.as_deref().or(document).map(Client::known_as)
     }
 
+    /// Each login registers anew. An old client may be forgotten, or not allowed these scopes, and the browser
+    /// would then stop at an error that readgate never hears of.
     pub(super) async fn register(
         &self,
         web: &Web,
         provider: &Provider,
         redirect_uri: &str,
+        scopes: &Scopes,
     ) -> Result<Client, OAuthError> {
         let by_hand = |cause: &str| {
             OAuthError::Unusable(format!(
@@ -61,12 +65,13 @@ impl Authorizer {
         let endpoint =
             endpoint.ok_or_else(|| by_hand("its authorization server lets no client register itself"))?;
         let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
-        let answer = match web.post(endpoint, headers, application(provider, redirect_uri).into()).await {
-            Err(denied @ OAuthError::Denied { .. }) => {
-                Err(by_hand(&format!("readgate could not register: {denied}")))
-            }
-            answer => answer,
-        };
+        let answer =
+            match web.post(endpoint, headers, application(provider, redirect_uri, scopes).into()).await {
+                Err(denied @ OAuthError::Denied { .. }) => {
+                    Err(by_hand(&format!("readgate could not register: {denied}")))
+                }
+                answer => answer,
+            };
         let mut client: Client = serde_json::from_value(answer?)
             .map_err(|_| by_hand("its authorization server answered the registration without a client id"))?;
         let is_public = client.token_endpoint_auth_method.as_deref() == Some(NONE);
@@ -76,7 +81,7 @@ impl Authorizer {
     }
 }
 
-fn application(provider: &Provider, redirect_uri: &str) -> String {
+fn application(provider: &Provider, redirect_uri: &str, scopes: &Scopes) -> String {
     let offered = &provider.token_endpoint_auth_methods_supported;
     let method = [NONE, SECRET_POST, SECRET_BASIC].into_iter().find(|method| lists(offered, method));
     let grants = &provider.grant_types_supported;
@@ -84,7 +89,7 @@ fn application(provider: &Provider, redirect_uri: &str) -> String {
     if grants.is_none() || lists(grants, "refresh_token") {
         grant_types.push("refresh_token");
     }
-    let application = json!({
+    let mut application = json!({
         "client_name": "readgate",
         "application_type": "native",
         "redirect_uris": [redirect_uri],
@@ -92,5 +97,8 @@ fn application(provider: &Provider, redirect_uri: &str) -> String {
         "response_types": ["code"],
         "token_endpoint_auth_method": method.unwrap_or(NONE),
     });
+    if let Some(fields) = application.as_object_mut().filter(|_| !scopes.is_empty()) {
+        fields.insert("scope".to_owned(), scopes.to_string().into());
+    }
     application.to_string()
 }

@@ -39,7 +39,6 @@ pub struct Grant {
     pub issuer: String,
     pub resource: String,
     pub client: Client,
-    pub redirect_uri: Option<String>,
     pub request: ScopeRequest,
     pub tokens: Tokens,
 }

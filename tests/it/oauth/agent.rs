@@ -70,3 +70,57 @@ fn a_link_that_was_refused_or_has_aged_is_replaced() {
     site.follow(&link);
     get_item(&mut agent).success();
 }
+
+#[test]
+fn before_the_first_login_readgate_stands_in_for_the_server() {
+    for pairing in Pairing::all().filter(|pairing| pairing.server == Transport::Http) {
+        let site = Site::start();
+        let rig = rig_before(&site, "");
+        let mut agent = pairing.connect(&rig, &[]);
+        assert_eq!(agent.tool_names(), ["readgate_login"]);
+        let link = link_in(&agent.call("readgate_login", json!({})));
+        assert_eq!(link_in(&get_item(&mut agent)), link);
+        assert_contains(&agent.request("prompts/list", json!({})).error(), &link);
+
+        if pairing.era == Era::Legacy {
+            agent.request("ping", json!({})).result();
+            agent.subscribe();
+            site.follow(&link);
+            agent.expect("notifications/tools/list_changed");
+        } else {
+            site.follow(&link);
+        }
+        assert_contains(&agent.call("readgate_login", json!({})).text(), "is logged in");
+        assert_eq!(agent.tool_names(), ["get_item", "get_sender"]);
+        get_item(&mut agent).success();
+        assert_eq!(agent.call("delete_item", json!({})).refusal(), Some("destructive"));
+    }
+}
+
+#[test]
+fn after_the_login_the_server_gets_the_agents_own_handshake_once() {
+    let site = Site::start();
+    let rig = rig_before(&site, "");
+    let mut agent = rig.start(&[]).capable_of(json!({"roots": {}, "sampling": {}})).open(Era::Legacy);
+    site.follow(agent.greeting["_meta"]["readgate/decision"]["connect_url"].as_str().unwrap());
+    let ids = [(); 3].map(|()| agent.begin("tools/call", json!({"name": "get_item"})));
+    ids.iter().for_each(|id| _ = agent.reply(id).success());
+
+    let requests = site.requests_to("/mcp");
+    let admitted =
+        requests.iter().filter(|sent| !sent.header("authorization").is_empty() && !sent.body.is_empty());
+    let messages: Vec<_> = admitted.map(|sent| parse(&sent.body)).collect();
+    let methods: Vec<_> = messages.iter().map(|message| message["method"].as_str().unwrap()).collect();
+    assert_eq!(methods[..4], ["initialize", "notifications/initialized", "tools/list", "tools/call"]);
+    assert_eq!(methods.len(), 6);
+    assert_eq!(messages[0]["params"]["clientInfo"]["name"], "test-agent");
+    assert_eq!(messages[0]["params"]["capabilities"], json!({"roots": {}}));
+}
+
+#[test]
+fn a_command_that_ends_at_once_gives_no_link_that_nobody_waits_for() {
+    let site = Site::start();
+    let message = rig_before(&site, "").cli(&["tools"]).exits(3).stderr;
+    assert_contains(&message, "readgate login");
+    assert_lacks(&message, "/authorize");
+}

@@ -24,7 +24,7 @@ fn the_challenge_comes_before_the_metadata_and_no_scope_is_made_up() {
 }
 
 #[test]
-fn a_step_up_keeps_the_earlier_scopes_and_the_client() {
+fn a_step_up_keeps_the_earlier_scopes() {
     let (site, rig) = logged_in();
     let mut agent = rig.connect(&[]);
     site.state().call_scope = Some("orders:read".into());
@@ -34,7 +34,7 @@ fn a_step_up_keeps_the_earlier_scopes_and_the_client() {
 
     get_item(&mut agent).success();
     assert_eq!(last_scopes(&site).unwrap(), "items:read orders:read");
-    assert_eq!(site.requests_to("/register").len(), 1);
+    assert_eq!(parse(&site.requests_to("/register")[1].body)["scope"], "items:read orders:read");
 }
 
 #[test]
