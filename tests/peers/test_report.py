@@ -172,7 +172,7 @@ def repeat_calls(ledger: Path, times: int) -> None:
 
 
 def test_a_hundred_thousand_calls_are_all_counted_and_few_are_drawn(shop, processes, report, browser):
-    """With `-s` it prints the figures in docs/report.md."""
+    """With `-s` it prints the size and the times."""
     repeat_calls(processes.home / "state/ledger.db", 12_500)
     started = time.monotonic()
     page = report()
