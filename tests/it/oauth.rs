@@ -6,7 +6,7 @@ mod command;
 mod discovery;
 mod refresh;
 mod scopes;
-mod site;
+pub mod site;
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;

@@ -90,3 +90,15 @@ fn a_form_is_no_login() {
     let rig = rig(json!({"era": "modern", "calls": {"get_note": {"result": result}}}));
     assert_eq!(rig.connect(&PROBE).probe("get_note", json!({}))["code"], "input_required");
 }
+
+#[test]
+fn an_oauth_login_starts_from_the_link_and_the_next_call_works() {
+    let site = crate::oauth::site::Site::start();
+    let rig = Rig::new(json!({})).config(&format!("[targets.shop]\nurl = '{}'", site.url()));
+    let mut agent = rig.connect(&PROBE);
+    let link = agent.probe("get_item", json!({}))["connect_url"].take();
+    assert_needs_login(&agent.inspect("get_item"), link.clone());
+    assert_eq!(site.follow(text(&link)).status, 200);
+    assert_eq!(agent.probe("get_item", json!({}))["outcome"], "accepted");
+    assert_eq!(agent.inspect("get_item")["connected"], true);
+}
