@@ -11,6 +11,8 @@ mod catalog;
 mod cli;
 mod config;
 mod gate;
+#[cfg(feature = "unstable-internals")]
+pub mod internals;
 mod ledger;
 mod observe;
 mod pipeline;
