@@ -1,5 +1,6 @@
 //! The server's side: a child process on stdio, or a remote server over Streamable HTTP.
 
+mod allowance;
 mod child;
 mod connection;
 mod error;

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::{oneshot, watch};
 
 use super::UpstreamError;
+use super::allowance::Allowance;
 use crate::wire::{
     Bounds, Id, Json, Malformed, Message, Notification, Object, Outbox, Request, Response, meta, method,
 };
@@ -46,6 +47,7 @@ pub struct Router {
     screen: Arc<dyn Screen>,
     open: Mutex<BTreeMap<u64, Open>>,
     last_number: AtomicU64,
+    allowance: Allowance,
     /// Counts the times that the server's tools may have changed.
     pub tools_changed: AtomicU64,
     closed: watch::Sender<Option<UpstreamError>>,
@@ -92,6 +94,7 @@ impl Router {
             screen,
             open: Mutex::default(),
             last_number: AtomicU64::new(0),
+            allowance: Allowance::new(target),
             tools_changed: AtomicU64::new(0),
             closed: watch::Sender::new(None),
         }
@@ -108,6 +111,7 @@ impl Router {
         stream: Option<Outbox>,
     ) -> Result<Ticket<'_>, UpstreamError> {
         let number = self.last_number.fetch_add(1, Ordering::Relaxed) + 1;
+        self.allowance.earn();
         let client_id = std::mem::replace(&mut request.id, number.into());
         let is_shared = matches!(self.audience, Audience::Shared);
         let given = request.params.object("_meta").unwrap_or_default();
@@ -182,6 +186,11 @@ impl Router {
         if let Message::Response(response) = message {
             self.complete(response, on_stream_of);
             return None;
+        }
+        if let Message::Request(request) = &message
+            && let Err(error) = self.allowance.spend(request)
+        {
+            return Some(Response::error(request.id.clone(), error));
         }
         if matches!(&message, Message::Notification(sent) if sent.method == method::TOOLS_CHANGED) {
             self.tools_changed.fetch_add(1, Ordering::Relaxed);

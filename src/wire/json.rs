@@ -195,7 +195,7 @@ impl Object {
     }
 
     /// The length of the encoded object, if no key needs an escape.
-    pub(super) fn encoded_len(&self) -> usize {
+    pub fn encoded_len(&self) -> usize {
         self.iter().map(|(key, value)| key.len() + value.as_str().len() + 4).sum::<usize>() + 2
     }
 

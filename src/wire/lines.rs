@@ -5,13 +5,25 @@ use std::mem;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
+use super::Malformed;
+
 /// How much of each end of an oversized line is kept, to find its id in.
 const KEPT_BYTES: usize = 4096;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Line {
     Whole(Vec<u8>),
-    TooLong { head: Vec<u8>, tail: Vec<u8> },
+    /// The `tail` is empty if the `head` has an id: the line may never end, and its sender can be told at once.
+    TooLong {
+        head: Vec<u8>,
+        tail: Vec<u8>,
+    },
+}
+
+/// A line that has passed the limit.
+enum Excess {
+    Head(Vec<u8>),
+    Reported,
 }
 
 /// Reads lines of bounded length, and skips the blank ones.
@@ -19,13 +31,13 @@ pub struct LineReader<R> {
     source: BufReader<R>,
     limit: usize,
     line: Vec<u8>,
-    /// The start of a line that has passed the limit. `line` then holds only its latest bytes.
-    head: Option<Vec<u8>>,
+    /// While this is set, `line` holds only the latest bytes.
+    excess: Option<Excess>,
 }
 
 impl<R: AsyncRead + Unpin> LineReader<R> {
     pub fn new(source: R, limit: usize) -> Self {
-        Self { source: BufReader::with_capacity(64 * 1024, source), limit, line: Vec::new(), head: None }
+        Self { source: BufReader::with_capacity(64 * 1024, source), limit, line: Vec::new(), excess: None }
     }
 
     /// The next line, or `None` at the end of input. Nothing is lost if the future is dropped.
@@ -40,28 +52,37 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
             self.line.extend_from_slice(piece);
             let used = piece.len() + usize::from(newline.is_some());
             self.source.consume(used);
-            self.discard_excess();
-            if newline.is_some()
-                && let Some(line) = self.finish()
-            {
+            let early = self.discard_excess();
+            let ended = newline.and_then(|_| self.finish());
+            if let Some(line) = early.or(ended) {
                 return Ok(Some(line));
             }
         }
     }
 
-    fn discard_excess(&mut self) {
-        if self.head.is_none() && self.line.len() > self.limit {
-            self.head = Some(self.line.iter().take(KEPT_BYTES).copied().collect());
+    /// Returns the line if it has just passed the limit, and its end is not needed.
+    fn discard_excess(&mut self) -> Option<Line> {
+        let mut early = None;
+        if self.excess.is_none() && self.line.len() > self.limit {
+            let head: Vec<u8> = self.line.iter().take(KEPT_BYTES).copied().collect();
+            self.excess = Some(if Malformed::oversized(&head, &[], self.limit).id.is_some() {
+                early = Some(Line::TooLong { head, tail: Vec::new() });
+                Excess::Reported
+            } else {
+                Excess::Head(head)
+            });
         }
-        if self.head.is_some() {
+        if self.excess.is_some() {
             self.line = self.line.split_off(self.line.len().saturating_sub(KEPT_BYTES));
         }
+        early
     }
 
     fn finish(&mut self) -> Option<Line> {
         let line = mem::take(&mut self.line);
-        match self.head.take() {
-            Some(head) => Some(Line::TooLong { head, tail: line }),
+        match self.excess.take() {
+            Some(Excess::Head(head)) => Some(Line::TooLong { head, tail: line }),
+            Some(Excess::Reported) => None,
             None => (!line.trim_ascii().is_empty()).then_some(Line::Whole(line)),
         }
     }

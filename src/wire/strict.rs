@@ -53,7 +53,10 @@ impl Malformed {
     pub fn oversized(head: &[u8], tail: &[u8], limit: usize) -> Self {
         let reason =
             format!("the message is larger than {limit} bytes. Ask for less, or raise limits.message_bytes");
-        let mut malformed = Self::new(&String::from_utf8_lossy(head), RpcError::limit_exceeded(reason));
+        // An id that was cut short would be another request's.
+        let head = String::from_utf8_lossy(head);
+        let head = head.trim_end_matches(|c: char| c.is_ascii_digit());
+        let mut malformed = Self::new(head, RpcError::limit_exceeded(reason));
         // The TypeScript SDK writes the id last.
         if malformed.id.is_none()
             && let Some((_, last)) = String::from_utf8_lossy(tail).rsplit_once(r#""id""#)
@@ -275,5 +278,6 @@ mod tests {
         assert_eq!(id(r#"{"id":3,"params":{"id":4,"a":"xx"#, "x\"}}"), Some(3.into()));
         assert_eq!(id(r#"{"result":{"id":4,"a":"xx"#, r#"x"},"jsonrpc":"2.0","id":5}"#), Some(5.into()));
         assert_eq!(id(r#"{"result":{"a":"xx"#, r#"x","id":4}}"#), None);
+        assert_eq!(id(r#"{"result":{},"id":12"#, ""), None);
     }
 }
