@@ -49,7 +49,7 @@ impl Allowance {
             return Ok(());
         }
         if !std::mem::replace(&mut state.has_warned, true) {
-            tracing::warn!(server = self.target, "the server sends too many requests; some are refused");
+            tracing::warn!(target = self.target, "the server sends too many requests; some are refused");
         }
         Err(RpcError::limit_exceeded(format!(
             "a server may send the client {REQUESTS_A_SECOND} requests a second. Wait, and ask again"

@@ -12,8 +12,8 @@ fn hostile(before: &str) -> String {
 
 /// Puts [`HOSTILE`] wherever a server can put text.
 fn spec() -> Value {
-    let (text, selector) = (HOSTILE, "action\x1b\r\n\u{9b}\u{202e}");
-    let properties = json!({text: {"enum": [text]}, selector: {"enum": ["list", hostile("get_"), "delete"]}});
+    let text = HOSTILE;
+    let properties = json!({text: {"enum": [text]}, "action": {"enum": ["list", hostile("get_"), "delete"]}});
     let defined = |name: String| {
         let schema = json!({"type": "object", "properties": properties});
         json!({"name": name, "description": format!("Deletes {text}"), "inputSchema": schema})
@@ -104,7 +104,7 @@ fn tools_and_its_suggestions() {
     let suggested = rig.cli_on_target(&["tools", "--suggest"]).exits(0);
     assert_harmless(&suggested.stdout);
     assert!(suggested.stdout.lines().all(|line| line.is_empty() || line.starts_with('#')));
-    assert_contains(&suggested.stdout, "action");
+    assert_contains(&suggested.stdout, r#"action = ["list"]"#);
 }
 
 #[test]
