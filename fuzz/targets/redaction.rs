@@ -7,7 +7,8 @@ use readgate::internals::fuzz::{Redactor, identifiers};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-const HANDED: &str = "h4nded-0ver";
+/// Long enough to be masked inside a word too.
+const HANDED: &str = "h4nded-0ver-k3y";
 static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| Redactor::new(HANDED).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -132,10 +132,7 @@ fn what_is_read_from_the_ledger() {
     }
     for id in rig.records().iter().map(|record| record["id"].to_string()) {
         assert_shown_harmlessly(&rig.cli(&["log", "show", &id, "--json"]).exits(0));
-        // The result comes last, under its heading, and keeps its lines.
-        let shown = rig.cli(&["log", "show", &id]).exits(0).stdout;
-        assert_no_controls(&shown);
-        assert_harmless(shown.split("\ndata\n").next().unwrap());
+        assert_shown_harmlessly(&rig.cli(&["log", "show", &id]).exits(0));
     }
 }
 
