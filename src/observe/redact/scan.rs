@@ -76,9 +76,9 @@ impl<'r> Scanner<'r> {
                 .for_each(|found| mask(found.as_str(), kind));
         }
         edits.retain(|edit| !self.is_spared(cut(text, edit.span.start).0));
-        edits.extend(self.handed_edits(text));
-
         edits.retain(|edit| !edit::overlaps(&placeholders, &edit.span));
+        // What looks like a placeholder is the server's text too, and may hold a credential.
+        edits.extend(self.handed_edits(text));
         edits
     }
 

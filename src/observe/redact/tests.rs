@@ -1,3 +1,4 @@
+mod fuzzed;
 mod measured;
 
 use serde_json::json;
