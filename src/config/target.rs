@@ -54,5 +54,5 @@ pub struct RemoteServer {
     pub headers: HeaderMap,
     /// Certificates to trust beside the system's.
     pub ca_file: Option<PathBuf>,
-    pub oauth: OAuth,
+    pub oauth: Box<OAuth>,
 }

@@ -138,7 +138,7 @@ fn remote(
     }
     let ca_file =
         super::or_expanded(flags.ca_file.clone(), entry.ca_file.as_deref(), |path| expander.path(path))?;
-    Ok(RemoteServer { url, headers, ca_file, oauth: entry.oauth.expanded(expander)? })
+    Ok(RemoteServer { url, headers, ca_file, oauth: entry.oauth.expanded(expander)?.into() })
 }
 
 /// Every named value that the server is handed: variables, `--flag value` pairs, headers, query parameters.

@@ -64,7 +64,7 @@ impl Authorizer {
         server: &RemoteServer,
         redactor: &Arc<Redactor>,
     ) -> Result<Arc<Self>, ConfigError> {
-        let settings = server.oauth.clone();
+        let settings = OAuth::clone(&server.oauth);
         settings.client_secret.iter().for_each(|secret| redactor.add_secret(secret));
         Ok(Arc::new(Self {
             target: target.to_owned(),
