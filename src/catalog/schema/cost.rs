@@ -34,9 +34,14 @@ pub fn check(root: &Value, most_cost: usize) -> Result<usize, String> {
     longest.ok_or_else(too_deep)
 }
 
-/// Whether each subschema can be tried on each part of `value` that it may apply to, in `most_steps`. The
-/// validator's verdict shares such work, but its report of an error does not.
-pub fn is_quick_to_explain(root: &Value, value: &Value, most_steps: usize) -> bool {
+/// Whether each subschema can be tried on each part of `value` that it may apply to, in `most_steps`.
+/// `surcharge` gives the further steps that one subschema takes on one value.
+pub fn is_quick(
+    root: &Value,
+    value: &Value,
+    most_steps: usize,
+    surcharge: impl Fn(&Value, &Value) -> usize,
+) -> bool {
     let references = References::new(root);
     let mut pending = vec![(root, value)];
     let mut steps = 0;
@@ -58,6 +63,7 @@ pub fn is_quick_to_explain(root: &Value, value: &Value, most_steps: usize) -> bo
             );
         }
         steps += 1 + pending.len() - before + value.as_object().map_or(0, Map::len);
+        steps = steps.saturating_add(surcharge(schema, value));
         if steps > most_steps {
             return false;
         }

@@ -3,21 +3,21 @@
 mod cost;
 mod offers;
 mod outline;
+mod patterns;
 mod references;
 
 use std::sync::Arc;
 
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 pub use offers::Offers;
 pub use outline::{Outline, Outliner};
 
+use self::patterns::Patterns;
 use super::Tool;
 use crate::wire::clip;
 
-/// Only patterns with look-around or back-references backtrack at all; the rest run in linear time.
-const MOST_BACKTRACKS: usize = 100_000;
 /// Numbers are compared exactly, at a cost that grows with their digits. Any `f64` has fewer.
 const MOST_DIGITS: usize = 400;
 
@@ -28,6 +28,7 @@ const MOST_STEPS_TO_EXPLAIN: usize = 100_000;
 pub struct Schema {
     tool: Arc<Tool>,
     validator: Validator,
+    patterns: Patterns,
     /// How deep the arguments may nest before validation would pass [`MOST_OPEN`].
     most_levels: usize,
 }
@@ -48,14 +49,15 @@ impl Schema {
             return Err(format!("holds a number of more than {MOST_DIGITS} digits"));
         }
         let longest_chain = cost::check(schema, most_cost)?;
+        let patterns = Patterns::of(schema);
         let options = jsonschema::options()
             .offline()
             .should_validate_formats(false)
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MOST_BACKTRACKS));
+            .with_pattern_options(patterns.options(most_cost));
         let validator = options
             .build(schema)
             .map_err(|error| format!("cannot be compiled: {}", clip(&error.to_string(), 200)))?;
-        Ok(Self { tool: Arc::clone(tool), validator, most_levels: MOST_OPEN / longest_chain })
+        Ok(Self { tool: Arc::clone(tool), validator, patterns, most_levels: MOST_OPEN / longest_chain })
     }
 
     pub fn check(&self, arguments: &Value) -> Result<(), Misfit> {
@@ -70,10 +72,16 @@ impl Schema {
                 "the arguments nest deeper than the {most} levels to which this schema can be checked"
             )));
         }
+        if !self.patterns.are_quick_on(self.tool.input_schema(), arguments) {
+            return Err(Misfit::TooLarge(
+                "the arguments hold too much text for this schema's patterns with look-around".to_owned(),
+            ));
+        }
         if self.validator.is_valid(arguments) {
             return Ok(());
         }
-        if !cost::is_quick_to_explain(self.tool.input_schema(), arguments, MOST_STEPS_TO_EXPLAIN) {
+        // The validator's verdict shares work among subschemas, but its report of an error does not.
+        if !cost::is_quick(self.tool.input_schema(), arguments, MOST_STEPS_TO_EXPLAIN, |_, _| 0) {
             return Err(Misfit::Invalid(
                 "the arguments do not fit the input schema, and are too intricate to say where".to_owned(),
             ));

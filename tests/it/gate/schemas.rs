@@ -153,3 +153,18 @@ fn an_error_result_is_not_held_to_the_output_schema() {
     let rig = Rig::new(json!({"tools": [definition], "results": {"get_item": failure}}));
     assert_eq!(rig.connect(&[]).call("get_item", json!({})).text(), "no such item");
 }
+
+#[test]
+fn the_patterns_of_a_schema_share_their_bounds() {
+    let any_of = |count, pattern: fn(usize) -> String| json!({"a": {"anyOf": (0..count).map(|n| json!({"pattern": pattern(n)})).collect::<Value>()}});
+    let mut bench = Bench::new(json!([
+        tool_with("get_large", any_of(100, |n| format!("^(?:[a-z]{{1,200}}x){{1,{}}}$", 100 + n))),
+        tool_with("get_many", any_of(300, |n| format!(r"^(.|.(?=.))+\1\1!{n}$"))),
+        tool_with("get_slow", json!({"a": {"pattern": "^(?:(?=.*z).)*$"}})),
+    ]));
+    let long = format!("{}z", "a".repeat(20_000));
+    bench.refuses("unusable_schema", "get_large", json!({}));
+    bench.refuses("limit_exceeded", "get_many", json!({"a": "an ordinary phrase"}));
+    bench.refuses("limit_exceeded", "get_slow", json!({"a": long}));
+    bench.passes("get_slow", json!({"a": "az", "b": long}));
+}
