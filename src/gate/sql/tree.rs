@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AccessExpr, BinaryOperator, Expr, FunctionArguments, InTarget, ObjectName, PipeOperator, Query, Select,
-    SelectItem, SetExpr, Statement, TableAlias, TableFactor, Visit, Visitor,
+    AccessExpr, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, InTarget, ObjectName,
+    PipeOperator, Query, Select, SelectItem, SetExpr, Statement, TableAlias, TableFactor, Visit, Visitor,
 };
 use sqlparser::tokenizer::Location;
 
@@ -81,6 +81,9 @@ impl Visitor for Walk<'_> {
         self.column_lists.extend(alias.map(|alias| alias.name.span.start));
         match factor {
             TableFactor::Table { name, args: None, .. } => self.note_source(name, false, alias),
+            TableFactor::Table { name, args: Some(hint), .. } if self.is_bare_hint(&hint.args) => {
+                self.note_source(name, false, alias)
+            }
             TableFactor::Table { name, .. } | TableFactor::Function { name, .. } => {
                 self.call(name)?;
                 self.note_source(name, true, alias);
@@ -149,6 +152,13 @@ impl Walk<'_> {
             true => Flow::Continue(()),
             false => Flow::Break(Objection::unknown_function(&dotted(&path))),
         }
+    }
+
+    /// SQL Server's `t (NOLOCK)`, which elsewhere is a call.
+    fn is_bare_hint(&self, arguments: &[FunctionArg]) -> bool {
+        self.guard.engines.is(Mssql)
+            && matches!(arguments, [FunctionArg::Unnamed(FunctionArgExpr::Expr(Expr::Identifier(hint)))]
+                if hint.quote_style.is_none() && hint.value.eq_ignore_ascii_case("nolock"))
     }
 
     fn note_source(&mut self, name: &ObjectName, is_call: bool, alias: Option<&TableAlias>) {
