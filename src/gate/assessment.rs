@@ -87,8 +87,8 @@ impl Assessment {
             if by_statement { Some("its statement is read-only") } else { self.standing_proof.as_deref() };
         // The operator was promised that allowing a hidden executor lets only read-only statements through.
         let needs_statement = self.evidence.destructive_hint && self.evidence.can_prove_by_statement();
-        let allowance =
-            self.allowance.as_deref().filter(|_| !(needs_statement && findings.has_unproven_statement));
+        let is_unread = findings.has_unproven_statement || findings.program.is_some();
+        let allowance = self.allowance.as_deref().filter(|_| !(needs_statement && is_unread));
         let proof = own.filter(|_| findings.program.is_none()).or(allowance);
         proof.map(str::to_owned).ok_or_else(|| self.evidence.unproven(self.tool.name(), findings))
     }

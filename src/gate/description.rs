@@ -50,9 +50,7 @@ impl Prose {
                 || (is_first && is_unhedged && joins_write(sentence))
                 || (is_unhedged
                     && (continues_with_write(sentence) || prose::SIDE_EFFECTS.occurs_in(sentence)));
-            (says_so && !has_choices)
-                || denies_reading(sentence)
-                || prose::CREATES_ON_DEMAND.occurs_in(sentence)
+            (says_so && !has_choices) || denies_reading(sentence) || creates_on_demand(sentence)
         };
         self.0.iter().enumerate().find(admits).map(|(_, sentence)| sentence.join(" "))
     }
@@ -72,11 +70,18 @@ impl Prose {
     pub fn switches_on(&self) -> bool {
         let sentence = self.first_sentence();
         let rest = after_leads(sentence, &prose::SWITCH_LEADS);
-        let is_harmless = keys::SWITCH_EXCUSES.occurs_in(rest.get(..5).unwrap_or(rest));
-        (rest.first().is_some_and(|verb| verb != "apply" && is_form_of(&keys::SWITCH_VERBS, verb))
-            && !is_harmless)
+        let opening = rest.get(..5).unwrap_or(rest);
+        (opening.first().is_some_and(|verb| verb != "apply") && is_writing_switch(opening))
             || prose::STORES.occurs_in(sentence)
     }
+}
+
+/// Whether a switch that is named or described by this phrase asks for a write.
+pub fn is_writing_switch(phrase: &[String]) -> bool {
+    let [verb, objects @ ..] = phrase else { return false };
+    let is_noun = verb == "commit" && verbs::FACTS.has_any(objects);
+    let leaves_trace = matches!(verb.as_str(), "update" | "updates") && keys::TRACES.has_any(objects);
+    is_form_of(&keys::SWITCH_VERBS, verb) && !is_noun && !leaves_trace && !keys::NARROWINGS.has_any(objects)
 }
 
 /// The arguments that a docstring explains: `key (str): ...`, `- key: ...`, `:param key: ...`.
@@ -88,13 +93,22 @@ pub fn docstring_entries(description: &str) -> impl Iterator<Item = (&str, &str)
     })
 }
 
-/// Skips the label in "[Beta] Saves the page" and "Wiki | Saves the page".
+/// Skips the label in "[Beta] Saves the page", "<usage> Saves the page" and "Wiki | Saves the page".
 fn without_tag(text: &str) -> &str {
     const LONGEST_TAG: usize = 24;
     let text = text.trim_start();
-    let tagged = if text.starts_with('[') { text.split_once(']') } else { text.split_once(" | ") };
+    let tagged =
+        if text.starts_with(['[', '<']) { text.split_once([']', '>']) } else { text.split_once(" | ") };
     let is_label = |tag: &str| tag.len() <= LONGEST_TAG && !prose::WRITES.has_any(&words(tag));
     tagged.filter(|(tag, _)| is_label(tag)).map_or(text, |(_, rest)| rest)
+}
+
+/// "Returns the note, creating it if needed", "Creates a new note if none exists".
+fn creates_on_demand(sentence: &[String]) -> bool {
+    let rest = after_leads(sentence, &prose::LEADS);
+    let condition = rest.split(|word| word == "if").nth(1).unwrap_or_default();
+    prose::CREATES_ON_DEMAND.occurs_in(sentence)
+        || (rest.first().is_some_and(|verb| verb == "creates") && prose::ABSENCE.has_any(condition))
 }
 
 /// "This is not read-only", but not "Is not available in read-only mode".
@@ -129,8 +143,10 @@ fn after_leads<'a>(sentence: &'a [String], more: &Words) -> &'a [String] {
 fn is_write(words: &[String]) -> bool {
     let [verb, objects @ ..] = words else { return false };
     let near = objects.get(..4).unwrap_or(objects);
-    // "Commit history" and "Set of" are nouns.
-    let is_noun = objects.first().is_some_and(|next| verbs::FACTS.has(next) || next == "of");
+    // "Commit history" and "Set of" are nouns, and "Updates metadata" is not.
+    let is_noun = objects.first().is_some_and(|next| {
+        (verbs::FACTS.has(next) && prose::WRITES.has(verb)) || prose::NOT_OBJECTS.has(next)
+    });
     let is_harmless = is_form_of(&prose::HARMLESS_VERBS, verb) && prose::HARMLESS_OBJECTS.occurs_in(near);
     is_form_of(&prose::WRITES, verb) && !is_noun && !is_harmless
 }
@@ -144,12 +160,16 @@ fn opens_with_write(sentence: &[String]) -> bool {
     is_write(after_leads(sentence, &prose::OPENING_LEADS))
 }
 
-/// "Downloads a file and saves it".
+/// "Downloads a file and saves it". A word that is hardly ever a noun needs no article after it.
 fn joins_write(sentence: &[String]) -> bool {
+    let is_verb = |words: &[String]| {
+        let is_no_noun = matches!(words, [verb, _, ..] if verb != "write" && is_form_of(&verbs::WRITE, verb));
+        is_no_noun || takes_object(words) || words.iter().take(4).any(|word| word == "as")
+    };
     let joints = sentence.iter().enumerate().filter(|(_, word)| matches!(word.as_str(), "and" | "then"));
     joints
         .map(|(index, _)| after_leads(sentence.split_at(index).1, &prose::LEADS))
-        .any(|rest| is_write(rest) && (takes_object(rest) || rest.iter().take(4).any(|word| word == "as")))
+        .any(|rest| is_write(rest) && is_verb(rest))
 }
 
 /// "It also marks them as read". A bare verb would be advice to the caller: "Set the limit to 10".

@@ -16,6 +16,7 @@ pub struct Speech {
     /// The definition says that the tool runs or takes a query, and not just that it has to do with them.
     takes_query: bool,
     name_searches: bool,
+    has_database: bool,
 }
 
 impl Speech {
@@ -41,7 +42,14 @@ impl Speech {
             _ if !name_searches && (names_query || has_database) => Some(Language::Doubtful),
             _ => None,
         };
-        Self { language, query, runs_statement, takes_query: names_query || says_run, name_searches }
+        Self {
+            language,
+            query,
+            runs_statement,
+            takes_query: names_query || says_run,
+            name_searches,
+            has_database,
+        }
     }
 
     /// The language that a key implies by itself.
@@ -62,7 +70,7 @@ impl Speech {
         let opening = about.first_sentence();
         if keys::CONDITIONS.has(folded) && (about.mentions(&prose::CLAUSES) || folded == "whereclause") {
             let is_sql = self.language.or_else(|| language_among(opening)) == Some(Language::Sql);
-            return Some(if is_sql { Language::SqlCondition } else { Language::Other });
+            return Some(if is_sql { Language::SqlCondition } else { Language::Condition });
         }
         if declares_statement(opening) {
             return language_among(opening).or(Some(Language::Sql));
@@ -70,8 +78,13 @@ impl Speech {
         if keys::QUERIES.has(folded) || keys::STATEMENTS.has(folded) {
             return self.of_query(folded, about);
         }
-        let is_text = keys::TEXTS.has(folded) && self.runs_statement && !names_attribute(opening);
-        self.language.filter(|_| is_text)
+        let is_text = keys::TEXTS.has(folded) && !names_attribute(opening);
+        // A server that builds statements may paste any text or condition into them.
+        let may_be_pasted =
+            self.has_database && !self.name_searches && (is_text || keys::CLAUSES.has(folded));
+        self.language
+            .filter(|_| is_text && self.runs_statement)
+            .or(may_be_pasted.then_some(Language::Doubtful))
     }
 
     /// For `query` or `statement`, where its own description does not open by naming a language.

@@ -3,7 +3,7 @@
 use super::asks_for_read;
 use super::language::Speech;
 use crate::catalog::{Outline, words};
-use crate::gate::description::Prose;
+use crate::gate::description::{Prose, is_writing_switch};
 use crate::gate::name::Name;
 use crate::gate::statement::Language;
 use crate::gate::vocabulary::{Words, keys, prose};
@@ -70,7 +70,7 @@ impl Context {
         Self {
             speech: Speech::new(name, description),
             makes_files: keys::PRODUCTS.has_any(name.words()) || description.mentions(&prose::OFFERS_TO_SAVE),
-            runs_code: prose::RUNS.occurs_in(description.first_sentence()),
+            runs_code: prose::RUNS.occurs_in(description.first_sentence()) || name.runs_statement(),
         }
     }
 
@@ -123,7 +123,8 @@ impl Context {
             about.mentions(&prose::RUNS)
         };
         let is_code = keys::PROGRAMS.has(folded) || (keys::TEXTS.has(folded) && about.mentions(&prose::CODE));
-        is_code && is_run
+        let names_script = self.runs_code && is_path_key(folded) && about.mentions(&prose::STATEMENT_FILES);
+        (is_code && is_run) || names_script
     }
 }
 
@@ -167,7 +168,7 @@ fn switch(key: &str, folded: &str) -> Option<bool> {
     let words = words(key);
     let leads = words.iter().take_while(|word| keys::SWITCH_LEADS.has(word)).count();
     let phrase = words.split_at(leads).1;
-    let asks = phrase.first().is_some_and(|verb| keys::SWITCH_VERBS.has(verb))
-        && !keys::SWITCH_EXCUSES.occurs_in(phrase);
+    // In a key, `commits` is a plural.
+    let asks = phrase.first().is_some_and(|verb| keys::SWITCH_VERBS.has(verb)) && is_writing_switch(phrase);
     (asks || keys::SWITCH_VERBS.has(folded)).then_some(true)
 }

@@ -194,9 +194,9 @@ impl<'a> Scan<'a> {
 
     fn switch(&mut self, place: Place<'a>, key: &str, value: &str) {
         let spellings = match place.role.writes_when {
-            Some(true) => ["true", "1", "yes", "on"],
+            Some(true) => ["true", "t", "1", "yes", "y", "on"],
             // Where there is a statement, that decides whether the call writes.
-            Some(false) if self.signature.language().is_none() => ["false", "0", "no", "off"],
+            Some(false) if self.signature.language().is_none() => ["false", "f", "0", "no", "n", "off"],
             _ => return,
         };
         if spellings.iter().any(|spelling| value.trim_end().eq_ignore_ascii_case(spelling)) {

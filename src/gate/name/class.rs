@@ -37,6 +37,7 @@ impl Class {
             (&verbs::NOUN_OR_WRITE, Self::NounOrWrite),
             (&verbs::VAGUE, Self::Vague),
             (&verbs::PREPOSITIONS, Self::Preposition),
+            (&verbs::UNPREFIXED, Self::Noun),
         ];
         lists.into_iter().find_map(|(list, class)| list.has(word).then_some(class))
     }

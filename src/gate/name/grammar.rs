@@ -48,8 +48,8 @@ pub fn read_clause(clause: &[Word<'_>]) -> Meaning {
     while let [word, after @ ..] = rest {
         match word.class {
             Class::Noun => {}
-            // In `reply_to_search`, what follows is an object.
-            Class::Preposition => may_read = false,
+            // In `reply_to_search` what follows is an object, but `in_app_message_list` opens with a noun.
+            Class::Preposition => may_read &= rest.len() == clause.len(),
             Class::NounOrWrite if may_read => {
                 meaning = meaning.max(read_noun(*word, after, rest.len() == clause.len()))
             }

@@ -19,6 +19,8 @@ pub enum Language {
     Filter,
     /// One whose commands follow a pipe, such as SPL.
     Piped,
+    /// A condition in a language other than SQL, for a statement that the server builds.
+    Condition,
     /// One that can write, and has no reader of its own here.
     Other,
     Flux,
@@ -46,7 +48,7 @@ impl Language {
     }
 
     pub fn is_whole_statement(self) -> bool {
-        !matches!(self, Self::Doubtful | Self::SqlCondition)
+        !matches!(self, Self::Doubtful | Self::Condition | Self::SqlCondition)
     }
 
     /// Whether a statement in it can be proven to read.
@@ -100,7 +102,7 @@ impl Statements {
             Language::Piped => clauses::in_pipes(text),
             Language::Cypher => clauses::in_cypher(text),
             Language::Flux => clauses::in_flux(text),
-            Language::Other => clauses::in_any_language(text),
+            Language::Other | Language::Condition => clauses::in_any_language(text),
         };
         match write_clause {
             Some(clause) => {

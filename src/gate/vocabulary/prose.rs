@@ -4,12 +4,13 @@ use super::Words;
 
 /// Verbs that, said of a tool, mean that it writes.
 pub static WRITES: Words = Words::new(
-    "acknowledge activate add append approve archive assign book bookmark cancel charge clear click close
-     commit consume create deactivate delete deploy dequeue destroy disable dismiss drop edit enable erase
-     increment insert install invite kill mark merge modify move overwrite pause persist pop post provision
-     publish purge push register remove rename reorder replace reset restart restore revoke rotate save
-     schedule send set share stop store submit terminate toggle transfer trigger truncate update upload
-     upsert write",
+    "acknowledge acquire activate add allocate append approve archive assign attach ban book bookmark
+     cancel charge clear click close commit consume create deactivate decrement delete deploy dequeue
+     destroy detach disable dismiss drop edit enable erase flush increment initiate insert install invite
+     kill launch mark merge migrate modify move mute overwrite pause persist pop post provision prune
+     publish purge push rebuild regenerate register reindex remove rename renew reorder replace reserve
+     reset restart restore revoke rotate save schedule send set share start stop store submit subscribe
+     terminate toggle transfer trigger truncate unsubscribe update upload upsert write",
 );
 /// One of these verbs with one of these objects is harmless: "Send a query", "Create a summary".
 pub static HARMLESS_VERBS: Words = Words::new("create send submit");
@@ -36,17 +37,24 @@ pub static DENIALS: Words = Words::new("isn neither none not");
 /// Say that the tool writes, wherever they stand in a sentence without a hedge.
 pub static SIDE_EFFECTS: Words = Words::new(
     "are_deleted_after are_marked_as_read are_saved_to be_deleted_after be_marked_as_read be_saved_to
-     be_written_to has_side_effects is_deleted_after is_marked_as_read is_saved_to is_written_to marking_it
-     marking_them removing_it removing_them to_a_local_file to_disk to_local_disk",
+     be_written_to check_a_checkbox check_the_checkbox checks_a_checkbox checks_the_checkbox
+     has_side_effects is_deleted_after is_marked_as_read is_saved_to is_written_to marking_it marking_them
+     removing_it removing_them to_a_local_directory to_a_local_file to_a_local_folder to_disk to_local_disk
+     to_the_local_filesystem to_your_local_project update_table_statistics updates_table_statistics",
 );
 /// Say that the tool writes when it sees fit, which no caller can prevent.
 pub static CREATES_ON_DEMAND: Words = Words::new(
-    "create_it_if create_one_if created_if_it created_if_missing creates_it_if creates_one_if creating_it
-     creating_one or_create_a or_create_it or_create_one or_creates_a or_creates_it or_creates_one",
+    "be_created_if create_it_if create_one_if created_if_it created_if_missing creates_it_if creates_one_if
+     creating_it creating_one or_create_a or_create_it or_create_one or_creates_a or_creates_it
+     or_creates_one",
 );
+/// After "creates" and "if", these say the same: "Creates a note if none exists".
+pub static ABSENCE: Words = Words::new("absent exist exists missing necessary needed");
+/// After a word that may be a write verb, these show it to be none: "Set of", "Start here".
+pub static NOT_OBJECTS: Words = Words::new("by here of with");
 
 /// Verbs with which the description of a reading tool opens, beside those of names.
-pub static READS: Words = Words::new("display look return");
+pub static READS: Words = Words::new("compute determine display look measure return");
 
 /// Show that a query is words to look for.
 pub static PHRASES: Words = Words::new(
@@ -76,13 +84,17 @@ pub static CLAUSES: Words =
 pub static RUNS: Words = Words::new(
     "be_evaluated be_executed be_run evaluate evaluates execute executes is_executed run runs shell_command",
 );
+/// Show that a path leads to statements, which the gate cannot see.
+pub static STATEMENT_FILES: Words =
+    Words::new("containing_sql containing_the_sql query_file script_file sql_file sql_script");
 /// Show that a path is written.
 pub static SAVES: Words = Words::new(
-    "are_written be_created be_downloaded be_exported be_saved be_stored be_written destination_directory
-     destination_file destination_folder destination_path download_directory download_folder for_saving
-     for_the_output for_writing is_written local_path_to_download output_directory output_file
-     output_folder output_path save saves to_download_to to_dump to_export_to to_output to_store write
-     writes",
+    "are_written be_created be_downloaded be_exported be_extracted be_generated be_placed be_saved
+     be_stored be_written destination_directory destination_file destination_folder destination_path
+     download_directory download_folder for_saving for_the_download for_the_export for_the_output
+     for_the_screenshot for_writing is_written local_path_to_download output_directory output_file
+     output_folder output_path save saves to_download_into to_download_to to_dump to_export_to
+     to_extract_to to_output to_store where_to_download where_to_put write writes",
 );
 /// In a tool's description, show that it can save to a path that it is given.
 pub static OFFERS_TO_SAVE: Words =

@@ -7,10 +7,10 @@ pub static READ_FIRMLY: Words = Words::new("describe explain get gets inspect in
 
 /// Read, but may be the first of two verbs: `find_replace`.
 pub static READ: Words = Words::new(
-    "aggregate analyse analyze browse calculate cat compare decode decompile detect diagnose disassemble
-     discover display enumerate estimate examine exists explore fetch find geocode grep identify
-     investigate locate lookup ls peek ping read recall recommend scrape suggest summarise summarize tail
-     translate troubleshoot validate whoami",
+    "aggregate analyse analyze autocomplete blame browse calculate cat compare decode decompile detect
+     diagnose disassemble discover display enumerate estimate examine exists explore fetch find geocode
+     grep identify investigate locate lookup ls peek ping read recall recommend rerank scrape suggest
+     summarise summarize tail translate troubleshoot validate whoami whois",
 );
 
 /// Read, or are the thing that another verb acts on: `list_delete`.
@@ -31,14 +31,14 @@ pub static WRITE: Words = Words::new(
      chown clear configure confirm connect consume cordon cp create customize deactivate deallocate declare
      decline decr decrement demote deny dequeue deregister detach disable disassociate discard disconnect
      dismiss downvote empty enable encrypt endorse enforce enqueue enrol enroll ensure escalate eval
-     evaluate evict exec execute expire expose finalize flush forget give hide impersonate incr increment
-     induce ingest initialize initiate inject insert instantiate interact invalidate invoke materialize
-     memorize migrate mkdir modify mutate mute mv notify overwrite persist populate prepend prioritize
-     promote protect provide publish put reboot redact redeem register reindex reinstate reject relocate
-     remember rename renew reopen reorder replace replay replicate reschedule resize respond restart
-     restore resubmit retire retract revert revoke rewrite rotate save scaffold sell send shutdown snooze
-     spawn submit subscribe suspend toggle transcode unarchive uncheck uncomplete undo unload unresolve
-     unset updater upsert upvote vacuum withdraw write writer",
+     evaluate evict exec execute expire expose finalize flush forget freeze give hide ignore impersonate
+     incr increment induce ingest initialize initiate inject insert instantiate interact invalidate invoke
+     isolate materialize memorize migrate mkdir modify mutate mute mv notify overwrite persist populate
+     prepend prioritize promote protect provide publish put reboot redact redeem register reindex reinstate
+     reject relocate remember rename renew reopen reorder replace replay replicate reschedule resize
+     respond restart restore resubmit retire retract revert revoke rewrite rotate save scaffold sell send
+     shutdown snooze spawn submit subscribe suppress suspend toggle transcode unarchive uncheck uncomplete
+     undo unload unresolve unset updater upsert upvote vacuum withdraw write writer xack xautoclaim xclaim",
 );
 
 /// Write, and are nouns only after a firm read: `get_status_update`.
@@ -72,9 +72,9 @@ pub static NOUN_OR_WRITE: Words = Words::new(
 
 /// Verbs that are no evidence either way. They still take the verb's place: `manage_list` does not read.
 pub static VAGUE: Words = Words::new(
-    "administer control convert do download extract format generate handle load maintain manage open
-     operate optimize organize perform prepare process receive render resolve select shuffle sort take test
-     transform use verify watch",
+    "administer control convert define do download extract format generate handle load maintain manage open
+     operate optimize organize perform prepare process receive render resolve select shuffle skip sort take
+     test transform use verify watch",
 );
 
 /// Two words that write together.
@@ -87,9 +87,9 @@ pub static WRITE_PHRASES: Words = Words::new(
 /// Two words that write together where they lead a name, though the first alone does not.
 pub static LEADING_PHRASES: Words = Words::new(
     "check_box check_checkbox check_in check_item check_task check_todo display_message fetch_origin
-     fetch_remote fetch_upstream open_issue open_pr open_ticket read_aloud resolve_alert resolve_comment
-     resolve_discussion resolve_incident resolve_issue resolve_thread resolve_ticket show_dialog
-     show_notification",
+     fetch_remote fetch_upstream identify_user open_issue open_pr open_ticket ping_user read_aloud
+     recall_email recall_message resolve_alert resolve_comment resolve_discussion resolve_incident
+     resolve_issue resolve_thread resolve_ticket show_dialog show_notification",
 );
 
 /// Two words that are one noun.
@@ -110,14 +110,19 @@ pub static FACTS: Words = Words::new(
 /// Stay verbs with one of these in front: `unassign`, `redeploy`.
 pub static PREFIXES: Words = Words::new("auto batch bulk de force hard multi re soft un");
 
+/// Only look like a verb with a prefix.
+pub static UNPREFIXED: Words = Words::new("design");
+
 /// Verbs that are recognized with their object run on: `deleteuser`.
 pub static RUN_ON: Words = Words::new("create delete destroy execute insert remove update upload write");
 pub static ENDINGS: Words = Words::new("able d dat dby ed er ers ing ion ions r rs s up ups");
 
 /// Key-value stores put one letter for the data type before a terse verb: `hget`, `lpush`.
-pub static TYPE_LETTERS: Words = Words::new("h l m r s x z");
-pub static TERSE_READS: Words = Words::new("card count exists get getall keys len members range scan vals");
-pub static TERSE_WRITES: Words = Words::new("ack add del incrby move pop push rem set setnx trim");
+pub static TYPE_LETTERS: Words = Words::new("bl br bz h l m r s x z");
+pub static TERSE_READS: Words =
+    Words::new("card count exists get getall keys len members range revrange scan vals");
+pub static TERSE_WRITES: Words =
+    Words::new("add del incrby move mpop pop poplpush popmax popmin push rem set setex setnx trim");
 
 pub static CONJUNCTIONS: Words = Words::new("also and or plus then");
 pub static PREPOSITIONS: Words = Words::new("about as at by for from in into of on per to with without");

@@ -20,6 +20,7 @@ fn a_selector_is_found_at_any_depth_and_in_any_spelling() {
         json!({"action": "list", "ACTION": "delete"}),
         json!({"action": "list", "act_ion": "delete"}),
         json!({"method": "POST"}),
+        json!({"requestType": "POST"}),
         json!({"requeſt_method": "put"}),
         json!({"operations": ["list", "rename"]}),
         json!({"request": {"steps": [{"verb": "get"}, {"verb": "patch"}]}}),
@@ -89,6 +90,7 @@ fn a_path_to_write_to_is_refused_and_one_to_read_is_not() {
         ("get_page", json!({"FileName": "a"})),
         ("get_page", json!({"outputDir": "."})),
         ("get_page", json!({"output": "out/a"})),
+        ("get_page", json!({"destination": "/srv/a"})),
         ("get_page", json!({"jobs": [{"save_as": "a"}]})),
         ("get_page", json!({"destinationTable": {"id": "t"}})),
         ("show_chart", json!({"file": "a"})),
@@ -103,11 +105,14 @@ fn a_switch_can_ask_for_a_write() {
     let seen = json!({"type": "boolean", "description": "If true, marks the messages as seen"});
     let mut bench = Bench::new(json!([tool_with("get_mail", json!({"seen": seen}))]));
     bench.passes("get_mail", json!({"seen": false, "markdown": true, "deleted": true, "dry_run": true}));
+    bench.passes("get_mail", json!({"update_cache": true, "updateViewHistory": true, "commit_stats": true}));
     for arguments in [
         json!({"seen": true}),
         json!({"markAsRead": "true"}),
         json!({"create_if_missing": 1}),
         json!({"delete_history": true}),
+        json!({"clear_cache": "y"}),
+        json!({"update_index": true}),
         json!({"dryRun": false}),
     ] {
         bench.refuses("write_argument", "get_mail", arguments);

@@ -70,6 +70,13 @@ fn a_description_that_admits_to_writing_cancels_name_and_hint() {
         "Returns the inbox.\nMessages are marked as read.",
         "Returns today's note, creating it if needed.",
         "Returns the counter. This call is not read-only.",
+        "Acquire a lease on the shard.",
+        "Starts a scan of the repository.",
+        "Updates metadata for a file.",
+        "<usage>\nDeletes the draft.\n</usage>",
+        "Read from the stream and acknowledge entries.",
+        "Shows a note. Creates a new note if it does not exist.",
+        "Retrieve the sources to a local directory.",
     ];
     assert_eq!(still_listed(&admissions), [""; 0]);
 }
@@ -85,6 +92,9 @@ fn a_description_that_only_mentions_writing_cancels_nothing() {
         "Send a search query to the index.",
         "Shows who can create and delete items.",
         "Returns the quota. Not available in read-only mode.",
+        "Start here to learn the tables.",
+        "Returns the read and write capacity.",
+        "Checks if the file exists and when it was created.",
     ];
     assert_eq!(still_listed(&mentions), mentions);
 }

@@ -221,3 +221,40 @@ fn a_statement_in_another_language_proves_nothing() {
     bench.refuses("not_provably_read_only", "run_cypher", json!({"query": "MATCH (n) RETURN n"}));
     bench.refuses("not_provably_read_only", "query", json!({"query": "up"}));
 }
+
+#[test]
+fn what_a_database_tool_may_paste_into_a_statement_cannot_write() {
+    let mut bench = Bench::new(json!([
+        described(taking("fetch_data", "text", ""), "Run SQL and return the rows."),
+        described(taking("get_rows", "where", ""), "Reads rows from the database."),
+        described(taking("describe_table", "table_name", ""), "Describes a MySQL table."),
+    ]));
+    for (tool, key, harmless) in [
+        ("fetch_data", "text", "SELECT 1"),
+        ("get_rows", "where", "a = 'drop table'"),
+        ("describe_table", "table_name", "t"),
+    ] {
+        bench.passes(tool, json!({key: harmless}));
+        bench.refuses("write_statement", tool, json!({key: format!("{harmless}; DROP TABLE t")}));
+    }
+}
+
+#[test]
+fn a_condition_does_not_make_its_tool_an_executor() {
+    let records = described(taking("query_records", "whereClause", ""), "Query records using SOQL.");
+    let mut bench = Bench::new(json!([records]));
+    bench.passes("query_records", json!({"whereClause": "Name = 'a'"}));
+    bench.refuses("write_statement", "query_records", json!({"whereClause": "true DELETE n"}));
+}
+
+#[test]
+fn a_file_of_statements_rides_on_no_harmless_one() {
+    let executor =
+        tool_with("execute_sql", json!({"sql": text(""), "file": text("A SQL file, used instead")}));
+    for hints in [json!({}), json!({"destructiveHint": true})] {
+        let flags: &[&str] = if hints == json!({}) { &[] } else { &["--allow", "execute_sql"] };
+        let mut bench = Bench::with(json!([annotated(executor.clone(), hints)]), flags, "");
+        bench.passes("execute_sql", json!({"sql": "SELECT 1"}));
+        bench.refuses("not_provably_read_only", "execute_sql", json!({"sql": "SELECT 1", "file": "a.sql"}));
+    }
+}
