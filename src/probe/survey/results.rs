@@ -193,10 +193,6 @@ fn may_be_id(found: Identifier<'_>, text: &str, in_text: bool) -> bool {
     let is_remark = found.json_pointer.is_empty() && !in_text && !text.contains(|c: char| c.is_ascii_digit());
     // Two spaces part the columns of a listing.
     let is_one_value = !text.contains('\n') && !text.contains("  ");
-    !matches!(text, "true" | "false")
-        && !is_remark
-        && !text.is_empty()
-        && is_one_value
-        && !text.contains("REDACTED")
-        && !(is_measure && found.name.is_empty())
+    let is_no_value = matches!(text, "" | "true" | "false") || text.contains("REDACTED");
+    is_one_value && !(is_no_value || is_remark || (is_measure && found.name.is_empty()))
 }

@@ -15,8 +15,8 @@ const RELATIONS: [(&str, &str, &str); 6] = [
     ("list_reviews", "customer_id", "get_customer"),
 ];
 
-/// Follows the gaps with `next` until it finds nothing more to do, and checks what was reached.
-fn explore(mut next: impl FnMut(&Value, &Value) -> Option<Value>) {
+/// Follows the gaps with `next` until it finds nothing more to do, checks what was reached, and counts the probes.
+fn explore(mut next: impl FnMut(&Value, &Value) -> Option<Value>) -> usize {
     let rig = Rig::new(json!({}));
     let mut command =
         rig.command(&["run", "--name", "shop", "--provenance", "required", "--sql-dialect", "sqlite"]);
@@ -32,7 +32,7 @@ fn explore(mut next: impl FnMut(&Value, &Value) -> Option<Value>) {
         assert_eq!(answer["outcome"], "accepted", "{answer}");
         (gaps, probes) = (answer["gaps"].take(), probes + 1);
     }
-    println!("{probes} probes");
+
     assert!(probes < MOST_PROBES, "the gaps never close: {gaps}");
 
     let records = rig.records();
@@ -51,11 +51,12 @@ fn explore(mut next: impl FnMut(&Value, &Value) -> Option<Value>) {
             "{name} of {from} never fed {to}"
         );
     }
+    probes
 }
 
 #[test]
 fn the_suggested_probes_reach_every_tool_and_relation() {
-    explore(|gaps, _| {
+    let probes = explore(|gaps, _| {
         let mut probe = gaps["suggested_probes"].get(0)?.clone();
         for name in probe
             .as_object_mut()
@@ -68,12 +69,13 @@ fn the_suggested_probes_reach_every_tool_and_relation() {
         }
         Some(probe)
     });
+    println!("{probes} probes");
 }
 
 #[test]
 fn the_lists_of_tools_and_identifiers_alone_reach_them_too() {
     let (mut followed, mut seen) = (BTreeSet::new(), Vec::<Value>::new());
-    explore(|gaps, cards| {
+    let probes = explore(|gaps, cards| {
         let schema = |tool: &Value| {
             &cards.as_array().unwrap().iter().find(|card| card["name"] == *tool).unwrap()["input_schema"]
         };
@@ -106,6 +108,7 @@ fn the_lists_of_tools_and_identifiers_alone_reach_them_too() {
         };
         new_tool.or_else(new_pair).or_else(statement)
     });
+    println!("{probes} probes");
 }
 
 #[test]
