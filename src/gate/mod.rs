@@ -8,7 +8,7 @@ mod name;
 pub mod provenance;
 mod refusal;
 mod rules;
-mod sql;
+pub mod sql;
 mod statement;
 mod suggest;
 mod vocabulary;

@@ -2,4 +2,5 @@
 //!
 //! **Unstable.** This module exists only with the feature `unstable-internals`, and any release may change it.
 
+pub mod bench;
 pub mod fuzz;

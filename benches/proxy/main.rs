@@ -1,0 +1,48 @@
+//! What readgate costs with its shipped defaults, beside no proxy, the floor and the fastest peer.
+//! `benches/run [SECTION]...` runs it. The contenders of a section take turns, so that a slow moment of the
+//! machine hits them all.
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::print_stdout,
+    clippy::unwrap_used
+)]
+
+mod echo;
+mod http;
+mod http_client;
+mod rig;
+mod scaling;
+mod stdio;
+
+use rig::Rig;
+
+type Section = (&'static str, fn(&Rig));
+
+const SECTIONS: [Section; 9] = [
+    ("stdio", stdio::round_trip),
+    ("http", http::before_an_http_server),
+    ("bridge", http::before_a_stdio_server),
+    ("sql", scaling::sql),
+    ("size", scaling::result_size),
+    ("probe", scaling::probes),
+    ("tools", scaling::tool_count),
+    ("startup", stdio::start_up),
+    ("memory", scaling::memory),
+];
+
+fn main() {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["serve-stdio", tools] => echo::serve_stdio(tools.parse().unwrap()),
+        ["serve-http", port] => echo::serve_http(port.parse().unwrap()),
+        chosen => {
+            for (name, run) in SECTIONS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
+            {
+                println!("\n## {name}");
+                run(&Rig::new());
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What the sections share: a scratch folder, the programs, the messages and the statistics.
+
+use std::cell::Cell;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+pub const INITIALIZE: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}"#;
+pub const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
+
+pub struct Rig {
+    folder: tempfile::TempDir,
+    files: Cell<u32>,
+}
+
+impl Rig {
+    /// Under the build folder, since `/tmp` may be memory and the ledger is meant to be on a disk.
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), files: Cell::new(0) }
+    }
+
+    /// A path that is not in use yet.
+    pub fn path(&self, name: &str) -> String {
+        self.files.set(self.files.get() + 1);
+        format!("{}/{}-{name}", self.folder.path().display(), self.files.get())
+    }
+
+    pub fn write(&self, name: &str, content: &str) -> String {
+        let path = self.path(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Each store that a contender can keep its ledger in, with the contender's name.
+    pub fn ledgers(&self) -> Vec<(&'static str, String)> {
+        let postgres = std::env::var("READGATE_TEST_POSTGRES").ok().map(|url| ("readgate, PostgreSQL", url));
+        [("readgate", self.path("ledger.db"))].into_iter().chain(postgres).collect()
+    }
+}
+
+pub fn readgate(ledger: &str, flags: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_readgate"));
+    command.args(["run", "--ledger", ledger, "--name", "echo"]).args(flags).env("NO_PROXY", "*");
+    command
+}
+
+pub fn own_path() -> String {
+    std::env::current_exe().unwrap().display().to_string()
+}
+
+/// A call whose identifier no other call has had.
+pub fn call(tool: &str, more_arguments: &str) -> String {
+    static LAST: AtomicU64 = AtomicU64::new(1);
+    let n = LAST.fetch_add(1, Ordering::Relaxed);
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{n},"method":"tools/call","params":{{"name":"{tool}","arguments":{{"item_id":"item-{n}"{more_arguments}}}}}}}"#
+    )
+}
+
+/// A refusal is quick, and must not pass for a result.
+pub fn assert_rows(reply: &[u8]) {
+    assert!(
+        memchr::memmem::find(reply, b"Lisbon").is_some(),
+        "not the rows: {}",
+        String::from_utf8_lossy(reply)
+    );
+}
+
+/// A child that is stopped with its owner.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.stderr(Stdio::null()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")))
+    }
+
+    /// `VmRSS` or `VmHWM`, in megabytes.
+    pub fn memory(&self, field: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(field)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.stdin.take();
+        let _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        let _ = self.0.wait();
+    }
+}
+
+/// In microseconds.
+pub fn percentile(times: &mut [Duration], percent: usize) -> f64 {
+    times.sort_unstable();
+    times[times.len() * percent / 100].as_secs_f64() * 1e6
+}
+
+/// Gives each contender `rounds` turns, and returns all that its turns measured.
+pub fn in_turns<C, T>(
+    contenders: &mut [C],
+    rounds: usize,
+    mut turn: impl FnMut(&mut C) -> Vec<T>,
+) -> Vec<Vec<T>> {
+    let mut measured: Vec<Vec<T>> = contenders.iter().map(|_| Vec::new()).collect();
+    for _ in 0..rounds {
+        contenders.iter_mut().zip(&mut measured).for_each(|(contender, all)| all.extend(turn(contender)));
+    }
+    measured
+}
+
+pub fn print_latency(name: &str, times: &mut [Duration]) {
+    println!("{name:<24} median {:>7.0} µs   p99 {:>7.0} µs", percentile(times, 50), percentile(times, 99));
+}

@@ -1,0 +1,92 @@
+//! An agent on stdio.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::rig::{
+    INITIALIZE, INITIALIZED, Rig, Running, assert_rows, call, in_turns, own_path, percentile, print_latency,
+    readgate,
+};
+
+pub struct Agent {
+    pub process: Running,
+    output: BufReader<ChildStdout>,
+    reply: Vec<u8>,
+}
+
+impl Agent {
+    pub fn connect(command: &mut Command) -> Self {
+        let mut process = Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
+        let output = BufReader::with_capacity(1 << 16, process.0.stdout.take().unwrap());
+        let mut agent = Self { process, output, reply: Vec::new() };
+        agent.send(INITIALIZE.to_owned());
+        agent.receive();
+        agent.send(INITIALIZED.to_owned());
+        agent
+    }
+
+    pub fn through_readgate(ledger: &str, flags: &[&str], tools: usize) -> Self {
+        Self::connect(readgate(ledger, flags).args(["--", &own_path(), "serve-stdio", &tools.to_string()]))
+    }
+
+    fn direct() -> Self {
+        Self::connect(Command::new(own_path()).args(["serve-stdio", "1"]))
+    }
+
+    pub fn send(&mut self, message: String) {
+        self.process.0.stdin.as_mut().unwrap().write_all((message + "\n").as_bytes()).unwrap();
+    }
+
+    pub fn receive(&mut self) -> &[u8] {
+        self.reply.clear();
+        self.output.read_until(b'\n', &mut self.reply).unwrap();
+        &self.reply
+    }
+
+    pub fn time(&mut self, message: String) -> Duration {
+        let began = Instant::now();
+        self.send(message);
+        self.receive();
+        let took = began.elapsed();
+        assert_rows(&self.reply);
+        took
+    }
+
+    pub fn time_calls(&mut self, count: usize) -> Vec<Duration> {
+        (0..count).map(|_| self.time(call("get_rows", ""))).collect()
+    }
+}
+
+pub fn round_trip(rig: &Rig) {
+    let floor =
+        Agent::connect(Command::new("sh").args(["-c", r#"cat | "$0" serve-stdio 1 | cat"#, &own_path()]));
+    let mut contenders = vec![("no proxy", Agent::direct()), ("cat | server | cat", floor)];
+    contenders.extend(
+        rig.ledgers().into_iter().map(|(name, ledger)| (name, Agent::through_readgate(&ledger, &[], 1))),
+    );
+    let times = in_turns(&mut contenders, 20, |(_, agent)| agent.time_calls(500));
+    contenders.iter().zip(times).for_each(|((name, _), mut times)| print_latency(name, &mut times));
+}
+
+/// From the start of the process to the answer to `initialize`, and to the first tool result.
+pub fn start_up(rig: &Rig) {
+    let used = rig.path("ledger.db");
+    Agent::through_readgate(&used, &[], 1).time_calls(500);
+    let (on_used, on_new) =
+        (|| Agent::through_readgate(&used, &[], 1), || Agent::through_readgate(&rig.path("new.db"), &[], 1));
+    let mut contenders: [(&str, &dyn Fn() -> Agent); 3] =
+        [("no proxy", &Agent::direct), ("readgate", &on_used), ("readgate, new ledger", &on_new)];
+    let times = in_turns(&mut contenders, 21, |(_, connect)| {
+        let began = Instant::now();
+        let mut agent = connect();
+        let greeted = began.elapsed();
+        agent.time_calls(1);
+        vec![(greeted, began.elapsed())]
+    });
+    for ((name, _), times) in contenders.iter().zip(times) {
+        let (mut greeted, mut called): (Vec<_>, Vec<_>) = times.into_iter().unzip();
+        let (greeted, called) = (percentile(&mut greeted, 50) / 1e3, percentile(&mut called, 50) / 1e3);
+        println!("{name:<24} first answer {greeted:>5.1} ms   first tool result {called:>5.1} ms");
+    }
+}
