@@ -55,12 +55,13 @@ impl Ledger {
         let step = match search {
             _ if !scope.outgrew_index() => return Ok(Recalled::Absent),
             Search::Everything => SEARCH_STEP,
-            Search::Recent if scope.is_lasting() => RECENT_RECORDS,
-            // The newest records of a process's own scope are the ones in memory.
+            Search::Recent if scope.is_lasting() && self.writer.streak() < RECENT_RECORDS => RECENT_RECORDS,
+            // What this process wrote of late is in memory.
             Search::Recent | Search::Memory => return Ok(Recalled::NotAmongRecent),
         };
         let (oldest, mut newest, contains) = self.archive().await.extent().await?;
-        let condition = format!("{contains} AND o.seq > $2 AND o.seq <= $3");
+        // PostgreSQL does not carry a range across a join, and would read every entry.
+        let condition = format!("{contains} AND o.seq > $2 AND o.seq <= $3 AND e.seq > $2 AND e.seq <= $3");
         while newest > oldest {
             let params = [Param::Bytes(&term.to_be_bytes()), (newest - step).into(), newest.into()];
             if let Some(kept) = self.load(scope, &condition, &params, 1).await?.pop() {

@@ -121,7 +121,8 @@ impl Link {
 
     /// Sends a notification, or the answer to a request of the server's.
     pub async fn tell(&self, message: Message) {
-        self.connection.tell(message).await;
+        // Boxed, so that it does not add to the size of the futures that serve calls.
+        Box::pin(self.connection.tell(message)).await;
     }
 
     pub fn closed_by(&self) -> Option<UpstreamError> {

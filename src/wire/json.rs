@@ -10,6 +10,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::tokens::{Token, Tokens, unquote};
+
 /// One valid JSON value, on one line. Clones and parts share the text.
 #[derive(Clone)]
 pub struct Json {
@@ -70,13 +72,22 @@ impl Json {
 
     /// The members, if this is an object. Of two equal keys only the last is kept.
     pub fn object(&self) -> Option<Object> {
-        let members: IndexMap<String, &RawValue> = self.decode()?;
-        Some(Object(members.into_iter().map(|(key, raw)| (key, self.part(raw.get()))).collect()))
+        let (mut tokens, mut members) = (self.inside(Token::OpenObject)?, IndexMap::new());
+        while let Some(Token::Key(key)) = tokens.next() {
+            members.insert(unquote(key).into_owned(), self.part(tokens.value()?));
+        }
+        Some(Object(members))
     }
 
     pub fn array(&self) -> Option<Vec<Json>> {
-        let items: Vec<&RawValue> = self.decode()?;
-        Some(items.into_iter().map(|raw| self.part(raw.get())).collect())
+        let mut tokens = self.inside(Token::OpenArray)?;
+        Some(std::iter::from_fn(|| tokens.value()).map(|item| self.part(item)).collect())
+    }
+
+    /// The text is known to be valid, so it is only split, which is several times quicker than parsing it again.
+    fn inside(&self, opener: Token<'_>) -> Option<Tokens<'_>> {
+        let mut tokens = Tokens::new(self.as_str());
+        (tokens.next()? == opener).then_some(tokens)
     }
 
     /// The value that `slice`, borrowed from this one's text, spells.

@@ -34,19 +34,41 @@ impl<'a> Tokens<'a> {
         self.offset
     }
 
+    /// Passes over the next value whole, and returns it as it is spelled. `None` at the end of a container.
+    pub fn value(&mut self) -> Option<&'a str> {
+        let mut depth = match self.next()? {
+            Token::String(spelled) | Token::Scalar(spelled) => return Some(spelled),
+            Token::OpenObject | Token::OpenArray => 1_usize,
+            Token::Key(_) | Token::Close => return None,
+        };
+        let start = self.offset - 1;
+        while depth > 0 {
+            match self.next()? {
+                Token::OpenObject | Token::OpenArray => depth += 1,
+                Token::Close => depth -= 1,
+                _ => {}
+            }
+        }
+        self.text.get(start..self.offset)
+    }
+
     fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.offset..).unwrap_or_default()
     }
 
     fn string_from(&mut self, start: usize) -> Option<Token<'a>> {
+        let bytes = self.text.as_bytes();
+        let (mut at, mut plain_run) = (self.offset, 0);
         loop {
-            let found = memchr::memchr2(b'"', b'\\', self.rest())?;
-            let closes = self.rest().get(found) == Some(&b'"');
-            self.offset += found + if closes { 1 } else { 2 };
-            if closes {
-                break;
+            match bytes.get(at)? {
+                b'"' => break,
+                b'\\' => (at, plain_run) = (at + 2, 0),
+                // In JSON inside a string the escapes lie too close together for a vectorised search to pay.
+                _ if plain_run < 32 => (at, plain_run) = (at + 1, plain_run + 1),
+                _ => at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?,
             }
         }
+        self.offset = at + 1;
         let spelled = self.text.get(start..self.offset)?;
         let is_key = self.rest().trim_ascii_start().first() == Some(&b':');
         Some(if is_key { Token::Key(spelled) } else { Token::String(spelled) })

@@ -4,6 +4,7 @@ mod batch;
 mod task;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -18,6 +19,7 @@ const QUEUED_JOBS: usize = 1024;
 
 pub struct Writer {
     jobs: mpsc::Sender<(Job, Option<Waiter>)>,
+    streak: Arc<AtomicI64>,
 }
 
 enum Job {
@@ -42,8 +44,14 @@ pub struct Appended {
 impl Writer {
     pub async fn start(settings: LedgerSettings, archive: Arc<Archive>) -> Result<Self, LedgerError> {
         let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
-        tokio::spawn(WriterTask::open(settings, archive).await?.run(queue));
-        Ok(Self { jobs })
+        let streak = Arc::default();
+        tokio::spawn(WriterTask::open(settings, archive, Arc::clone(&streak)).await?.run(queue));
+        Ok(Self { jobs, streak })
+    }
+
+    /// How many of the ledger's newest entries were this process's, when it last wrote one.
+    pub fn streak(&self) -> i64 {
+        self.streak.load(Ordering::Relaxed)
     }
 
     pub async fn append(&self, entry: Entry) -> Result<Appended, LedgerError> {

@@ -1,6 +1,7 @@
 //! The writer's loop: commits, recovers from a ledger that was out of reach, and starts the upkeep.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
@@ -14,6 +15,7 @@ use crate::ledger::entry::{Entry, Settlement};
 use crate::ledger::store::{IfMissing, Store};
 use crate::ledger::{Archive, LedgerError};
 
+const LINGER: Duration = Duration::from_millis(1);
 const TICK: Duration = Duration::from_secs(1);
 /// How often the chain's head is logged and old records are looked for.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
@@ -33,10 +35,16 @@ pub struct WriterTask {
     held_bytes: usize,
     pruning: Option<(Instant, JoinHandle<()>)>,
     bytes_since_pruning: u64,
+    last_seq: i64,
+    streak: Arc<AtomicI64>,
 }
 
 impl WriterTask {
-    pub async fn open(settings: LedgerSettings, archive: Arc<Archive>) -> Result<Self, LedgerError> {
+    pub async fn open(
+        settings: LedgerSettings,
+        archive: Arc<Archive>,
+        streak: Arc<AtomicI64>,
+    ) -> Result<Self, LedgerError> {
         let opened = Store::open(&settings, IfMissing::Create).await;
         let mut task = Self {
             settings,
@@ -49,6 +57,8 @@ impl WriterTask {
             held_bytes: 0,
             pruning: None,
             bytes_since_pruning: 0,
+            last_seq: 0,
+            streak,
         };
         match opened {
             Ok(store) => task.store = Some(store),
@@ -61,7 +71,7 @@ impl WriterTask {
     pub async fn run(mut self, mut queue: mpsc::Receiver<(Job, Option<Waiter>)>) {
         let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + TICK, TICK);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let mut group = Vec::new();
+        let (mut group, mut is_busy) = (Vec::new(), false);
         loop {
             tokio::select! {
                 received = queue.recv_many(&mut group, QUEUED_JOBS) => if received == 0 { return },
@@ -72,10 +82,15 @@ impl WriterTask {
                 }
             }
             if group.iter().all(|(_, waiter)| waiter.is_none()) {
-                // Nobody waits for this commit, so the reply to the agent goes out first.
+                // Nobody waits for these, so the reply to the agent goes out first, and they may share the
+                // next decision's commit.
+                let _ = tokio::time::timeout(LINGER, queue.recv_many(&mut group, QUEUED_JOBS)).await;
+            } else if is_busy {
+                // A commit costs much the same for many calls as for one, so those that are about to ask join in.
                 tokio::task::yield_now().await;
                 group.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUED_JOBS));
             }
+            is_busy = group.iter().filter(|(_, waiter)| waiter.is_some()).count() > 1;
             if group.iter().any(|(job, _)| matches!(job, Job::Close)) {
                 return self.close(group).await;
             }
@@ -153,7 +168,14 @@ impl WriterTask {
         let (chain, bytes) = batch.commit().await?;
         (self.store, self.chain) = (Some(store), chain);
         self.bytes_since_pruning += bytes as u64;
+        answers.iter().flatten().for_each(|appended| self.count_streak(appended.seq));
         Ok(answers)
+    }
+
+    fn count_streak(&mut self, seq: i64) {
+        let follows_own = std::mem::replace(&mut self.last_seq, seq) + 1 == seq;
+        let before = if follows_own { self.streak.load(Ordering::Relaxed) } else { 0 };
+        self.streak.store(before + 1, Ordering::Relaxed);
     }
 
     fn fail(&mut self, error: LedgerError) {

@@ -39,7 +39,8 @@ impl Answer {
         let exchange = Exchange { stream, cancellation: Cancellation::default(), headers: Some(headers) };
         let (serving, cancel_on_drop) =
             (session.begin(&request, &exchange), is_modern.then(|| exchange.cancellation.clone()));
-        let work = tokio::spawn(async move { serving.answer(request, &exchange).await });
+        // Boxed, since spawning would copy the large future several times.
+        let work = tokio::spawn(Box::pin(async move { serving.answer(request, &exchange).await }));
         Self { related, work: Work::Running(work), cancel_on_drop }
     }
 
