@@ -7,7 +7,7 @@ use url::{Host, Url};
 use super::ConfigError;
 use super::expand::Expander;
 
-#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct OAuth {
     /// Whether a person logs in, or the client itself.

@@ -19,7 +19,8 @@ use crate::wire::{
 };
 
 /// The params of the specification's methods that readgate reads.
-const READ_PARAMS: [&str; 7] = ["_meta", "capabilities", "cursor", "name", "requestId", "taskId", "uri"];
+const READ_PARAMS: [&str; 8] =
+    ["_meta", "arguments", "capabilities", "cursor", "name", "requestId", "taskId", "uri"];
 
 /// Stands between one server and the client or clients that share it.
 pub struct Relay {

@@ -13,9 +13,6 @@ impl Relay {
         exchange: &Exchange,
     ) -> Result<Response, UpstreamError> {
         let observer = &self.link.observer;
-        if let Err(error) = check_era(&request) {
-            return Ok(Response::error(request.id, error));
-        }
         if request.method == method::TASKS_LIST {
             let mut response = self.relay(request, exchange).await?;
             if let Ok(page) = &mut response.body {
@@ -31,9 +28,10 @@ impl Relay {
         }
         let Some(task_id) = request.params.string("taskId").filter(|id| observer.owns_task(id)) else {
             let message = "Task not found. Give the taskId that a tool call on this connection returned.";
-            return Ok(Response::error(request.id, RpcError::invalid_params(message)));
+            let error = check_era(&request).err().unwrap_or_else(|| RpcError::invalid_params(message));
+            return Ok(Response::error(request.id, error));
         };
-        let brings_result = request.method == method::TASKS_RESULT;
+        let brings_result = request.method == method::TASKS_RESULT && !Era::of(&request.params).is_modern();
         let mut response = self.link.request(request, exchange).await?;
         observer.vet_input_requests(&mut response);
         observer.redact(&mut response.extra);
@@ -46,10 +44,10 @@ impl Relay {
     }
 }
 
-/// What the modern era puts before the question whose task it is.
+/// The errors that a modern server gives before it looks for a task. For a task of this link it gives them itself.
 fn check_era(request: &Request) -> Result<(), RpcError> {
     let Era::Modern(introduction) = Era::of(&request.params) else { return Ok(()) };
-    if [method::TASKS_RESULT, method::TASKS_LIST].contains(&request.method.as_str()) {
+    if request.method == method::TASKS_RESULT {
         return Err(RpcError::new(
             ErrorCode::METHOD_NOT_FOUND,
             "Method not found in this revision. Use tasks/get.",

@@ -2,10 +2,14 @@
 
 use serde_json::{Map, Value};
 
-use super::strict::check_spelling;
+use super::strict::{check_spelling, fold_case};
 use super::{Era, Json, Object, Request, RpcError, meta, method};
 
 const PARAM_KEYS: [&str; 6] = ["name", "arguments", "_meta", "task", "inputResponses", "requestState"];
+
+/// Where a forgiving server might look for the tool or its arguments too, case folded. Other unknown params pass.
+const ALIASES: [&str; 9] =
+    ["args", "argument", "input", "inputs", "kwargs", "parameters", "params", "tool", "toolname"];
 
 #[derive(Clone, Debug)]
 pub struct ToolCall {
@@ -21,6 +25,12 @@ impl ToolCall {
     pub fn parse(mut request: Request) -> Result<Self, RpcError> {
         let params = &mut request.params;
         check_spelling(params, &PARAM_KEYS).map_err(RpcError::invalid_params)?;
+        let is_alias = |key: &&str| !PARAM_KEYS.contains(key) && ALIASES.contains(&fold_case(key).as_str());
+        if let Some(alias) = params.iter().map(|(key, _)| key).find(is_alias) {
+            return Err(RpcError::invalid_params(format!(
+                "A tool call has no param {alias:?}. Use `name` and `arguments`."
+            )));
+        }
         let name = params.string("name").ok_or_else(|| {
             RpcError::invalid_params("A tool call needs the tool's name as a string in `name`.")
         })?;

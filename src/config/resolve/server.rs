@@ -75,6 +75,11 @@ pub fn resolve(
             "headers go only to a `url`. Give a local server its credentials in `env`",
         ));
     }
+    if flags.command.is_empty() && entry.oauth != Default::default() {
+        return Err(ConfigError::new(
+            "`oauth` is only for a `url`. Give a local server its credentials in `env`",
+        ));
+    }
     let mut env = inherited;
     for (name, value) in &entry.env {
         env.push((name.into(), expander.text(value)?.into()));

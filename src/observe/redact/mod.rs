@@ -34,6 +34,10 @@ use self::scan::Scanner;
 use crate::config::{self, ConfigError};
 use crate::wire::{Json, Object};
 
+/// A placeholder can move the edge of a word or a cell, and so bring a secret beside it to light. Text in
+/// which something was masked is therefore read again.
+const MOST_PASSES: usize = 4;
+
 pub struct Redactor {
     rules: Rules,
     handed: RwLock<Handed>,
@@ -65,7 +69,16 @@ impl Redactor {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.scanning(|scanner| edit::apply(text, &scanner.edits(text, 0)))
+        let mut text = Cow::Borrowed(text);
+        for _ in 0..MOST_PASSES {
+            let masked = self.scanning(|scanner| {
+                let edits = scanner.edits(&text, 0);
+                (!edits.is_empty()).then(|| edit::apply(&text, &edits).into_owned())
+            });
+            let Some(masked) = masked else { break };
+            text = Cow::Owned(masked);
+        }
+        text
     }
 
     /// Redacts JSON that is all data, such as a call's arguments.
@@ -103,13 +116,20 @@ fn redacted(
     output_schema: Option<&Value>,
     tally: &mut Tally,
 ) -> Option<Json> {
-    let text = json.as_str();
-    if context.secrecy.is_none() && scanner.is_clean(text) {
-        return None;
+    let mut masked: Option<Json> = None;
+    for _ in 0..MOST_PASSES {
+        let text = masked.as_ref().unwrap_or(json).as_str();
+        if context.secrecy.is_none() && scanner.is_clean(text) {
+            break;
+        }
+        let edits = Document::new(scanner, text, 0).fitting(output_schema).edits(context);
+        if edits.is_empty() {
+            break;
+        }
+        edits.iter().for_each(|edit| tally.count(edit.kind));
+        masked = Some(Json::from_valid(edit::apply(text, &edits).into_owned()));
     }
-    let edits = Document::new(scanner, text, 0).fitting(output_schema).edits(context);
-    edits.iter().for_each(|edit| tally.count(edit.kind));
-    (!edits.is_empty()).then(|| Json::from_valid(edit::apply(text, &edits).into_owned()))
+    masked
 }
 
 fn compile(kind: &str, pattern: &str) -> Result<(String, Regex), ConfigError> {

@@ -91,13 +91,27 @@ impl Visit<'_> {
             return Ok(Answer::start(&session, request, headers, is_modern).into_reply().await.0);
         }
         let (id, session) = self.sessions.start(&self.owner, self.backend)?;
+        let mut opening = Opening { visit: self, id: Some(id) };
         let (mut reply, has_failed) = Answer::start(&session, request, headers, false).into_reply().await;
-        if has_failed {
-            self.sessions.end(&self.owner, &id);
-        } else {
+        if let Some(id) = opening.id.take_if(|_| !has_failed) {
             reply.headers_mut().extend(HeaderValue::try_from(id).ok().map(|id| (SESSION_ID, id)));
         }
         Ok(reply)
+    }
+}
+
+/// A session whose id its client does not have yet. If `initialize` fails, or the client leaves first,
+/// nobody could ever use or end it, so it ends here.
+struct Opening<'a> {
+    visit: &'a Visit<'a>,
+    id: Option<String>,
+}
+
+impl Drop for Opening<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = &self.id {
+            self.visit.sessions.end(&self.visit.owner, id);
+        }
     }
 }
 

@@ -178,3 +178,16 @@ fn after_many_requests_some_aborted_no_child_is_left_over() {
     }
     wait_until("the children to be as many as before", || running() == before);
 }
+
+#[test]
+fn a_client_that_leaves_during_initialize_leaves_no_child() {
+    let rig = Rig::new(json!({"methods": {"initialize": "hang"}}));
+    let listener = rig.listen(&[]);
+    let socket = listener
+        .post()
+        .message(&json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}}))
+        .begin();
+    rig.witness.wait_for("initialize", 1);
+    drop(socket);
+    wait_until("the child to end", || !rig.witness.pids().into_iter().any(is_running));
+}

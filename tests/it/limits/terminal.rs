@@ -88,8 +88,7 @@ fn the_log_in_either_format() {
         assert_contains(log, "stderr: MARK");
         assert_contains(log, "stdout: MARK");
     }
-    // The last line is the message that readgate exits with.
-    for line in json.lines().filter(|line| !line.starts_with("error: the upstream server exited")) {
+    for line in json.lines() {
         assert!(["DEBUG", "INFO", "WARN", "ERROR"].contains(&parse(line)["level"].as_str().unwrap()));
     }
 }

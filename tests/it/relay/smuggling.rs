@@ -145,3 +145,14 @@ fn keys_of_ordinary_data_may_differ_only_by_case() {
     rig.connect(&[]).call("get_item", arguments.clone()).success();
     assert_eq!(rig.witness.calls()[0]["arguments"], arguments);
 }
+
+#[test]
+fn arguments_under_another_name_are_not_forwarded_unjudged() {
+    let rig = Rig::new(json!({"tools": [tool("get_item")]}));
+    let mut agent = rig.connect(&[]);
+    for alias in ["parameters", "Args", "tool_name"] {
+        let reply = agent.request("tools/call", json!({"name": "get_item", alias: {"action": "delete"}}));
+        assert_eq!(reply.error_code(), Some(-32602));
+    }
+    assert!(rig.witness.calls().is_empty());
+}

@@ -155,9 +155,11 @@ fn two_sessions_whose_servers_pick_the_same_task_id_keep_their_own_records() {
 
 #[test]
 fn a_task_that_was_not_started_here_is_out_of_reach() {
-    Pairing::each(&spec(Era::Legacy), &[], |rig, agent, _| {
-        for method in ["tasks/get", "tasks/result", "tasks/cancel"] {
-            assert_eq!(agent.request(method, json!({"taskId": "task-1"})).error_code(), Some(-32602));
+    Pairing::each(&spec(Era::Legacy), &[], |rig, agent, pairing| {
+        // The modern client here has not declared the extension, and its era has no `tasks/result`.
+        for (method, modern) in [("tasks/get", -32021), ("tasks/result", -32601), ("tasks/cancel", -32021)] {
+            let expected = if pairing.era == Era::Modern { modern } else { -32602 };
+            assert_eq!(agent.request(method, json!({"taskId": "task-1"})).error_code(), Some(expected));
         }
         assert_eq!(agent.request("tasks/list", json!({})).result()["tasks"], json!([]));
         assert_lacks(&rig.witness.transcript(), "task-1");

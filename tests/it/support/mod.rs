@@ -8,7 +8,7 @@
 //! assert_eq!(rig.witness.called(), ["get_item"]);
 //! assert_eq!(rig.records()[1]["outcome"], "rejected");
 //! ```
-#![allow(dead_code, unused_imports, clippy::print_stderr, clippy::print_stdout)]
+#![allow(clippy::print_stderr, clippy::print_stdout)]
 
 mod client;
 mod http;

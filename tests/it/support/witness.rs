@@ -33,7 +33,7 @@ impl Witness {
         witness
     }
 
-    /// Starts serving HTTP, or does so again after [`Self::process`] was killed.
+    /// Starts serving HTTP.
     pub fn serve_http(&mut self, address: &str) {
         let mut command = self.launcher();
         command.arg(address);
@@ -57,10 +57,6 @@ impl Witness {
 
     pub fn url(&self) -> &str {
         &self.remote.as_ref().expect("the witness is not remote").1
-    }
-
-    pub fn process(&self) -> &Process {
-        &self.remote.as_ref().expect("the witness is not remote").0
     }
 
     /// The program and its arguments.

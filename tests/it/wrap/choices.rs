@@ -114,7 +114,7 @@ fn single_servers_can_be_chosen() {
 #[test]
 fn options_are_passed_on_with_absolute_paths() {
     let home = Home::with("mcp.json", TWO);
-    home.write("readgate.toml", "");
+    home.write("readgate.toml", "[ledger]");
     let options = "--mode probe --allow run_* --deny=-x --sandbox --config readgate.toml --ledger l.db";
     let words: Vec<_> = ["wrap", "mcp.json"].into_iter().chain(options.split(' ')).collect();
     let output = home.run(&words).exits(0);

@@ -11,17 +11,15 @@ fn a_credential_cannot_hide_in_what_looks_like_a_placeholder() {
     }
 }
 
-/// A known gap: a placeholder moves the edge of a word or a cell, and only a second pass sees what is beside it.
 #[test]
-fn a_secret_that_runs_into_another_takes_a_second_pass() {
+fn a_secret_that_runs_into_another_is_masked_too() {
     let redactor = configured("personal_data = true");
     for (text, second) in [
         ("ann@example.com+2 2555 0100", "2555"),
         ("| id | password |\n|---|-- secret:\"s| iwwor|\n|-7 | sw0r!fish |", "sw0r!fish"),
     ] {
         let once = redactor.text(text);
-        let twice = redactor.text(&once);
-        assert!(once.contains("REDACTED") && !twice.contains(second), "{twice}");
-        assert_eq!(redactor.text(&twice), twice);
+        assert!(once.contains("REDACTED") && !once.contains(second), "{once}");
+        assert_eq!(redactor.text(&once), once);
     }
 }
