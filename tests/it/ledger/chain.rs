@@ -75,6 +75,9 @@ fn retention_by_size_keeps_the_chain_whole(store: &Store) {
     wait_until("old records to go", || rig.records().len() < 75);
     assert_eq!(rig.records().last().unwrap()["arguments"]["n"], 149);
     assert!(rig.cli(&["log", "verify", "--json"]).exits(0).json()["pruned"].as_i64().unwrap() > 75);
+    // With no process left to prune, the next deletion stands alone.
+    slow.close();
+    quick.close();
     store.execute("DELETE FROM entries WHERE seq = (SELECT min(seq) FROM entries)");
     rig.cli(&["log", "verify"]).exits(1);
 }
