@@ -37,8 +37,9 @@ impl Budget {
         let (archive, target, scope) = (archive(ledger)?, self.target.as_deref(), self.scope.as_deref());
         let budgets = block_on(async {
             if self.action.is_some() && archive.reset_budgets(target, scope).await? == 0 {
-                terminal::note("No budget matches, so none was reset. `readgate budget` lists them.");
-                return Err(Failure::Refused);
+                return Err(Failure::refused(
+                    "No budget matches, so none was reset. `readgate budget` lists them.",
+                ));
             }
             match archive.budgets(target, scope).await {
                 Err(LedgerError::Missing { .. }) => Ok(Vec::new()),

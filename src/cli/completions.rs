@@ -1,11 +1,10 @@
 //! `readgate completions`
 
-use std::io::Write;
-
 use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::failure::Outcome;
+use super::terminal;
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
@@ -28,6 +27,6 @@ impl Completions {
             .subcommands(visible);
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "readgate", &mut script);
-        Ok(std::io::stdout().write_all(&script)?)
+        Ok(terminal::verbatim(&script)?)
     }
 }

@@ -52,7 +52,7 @@ impl Example {
                 Action::Revoke { observation_id } if archive.revoke(&observation_id).await? => {
                     Ok(terminal::line(format!("{observation_id} is no longer an example."))?)
                 }
-                Action::Revoke { observation_id } => Err(refuse(&format!(
+                Action::Revoke { observation_id } => Err(Failure::refused(format!(
                     "{observation_id} is no example. `readgate example list` shows them."
                 ))),
             }
@@ -69,7 +69,7 @@ async fn verify(archive: &Archive, name: &str, is_confirmed: bool) -> Outcome {
     if !is_confirmed
         && !terminal::confirm("Show this to every agent that inspects the tool, in every scope?")?
     {
-        return Err(refuse("Not approved. Answer y at a terminal, or give --yes."));
+        return Err(Failure::refused("Not approved. Answer y at a terminal, or give --yes."));
     }
     archive.approve(&example).await?;
     Ok(terminal::line(Style::Good.on("Verified. It is shown until the tool's schema changes."))?)
@@ -78,18 +78,18 @@ async fn verify(archive: &Archive, name: &str, is_confirmed: bool) -> Outcome {
 async fn candidate(archive: &Archive, name: &str) -> Outcome<examples::Example> {
     let record = archive.record_named(name).await?;
     let record = record.ok_or_else(|| {
-        refuse(&format!("The ledger has no observation {name}. `readgate log` lists them."))
+        Failure::refused(format!("The ledger has no observation {name}. `readgate log` lists them."))
     })?;
     let Some(observation_id) = record.observation_id.filter(|_| record.outcome == ledger::Outcome::Accepted)
     else {
-        return Err(refuse(
+        return Err(Failure::refused(
             "That call gave no result or an error. Only one that succeeded can be an example.",
         ));
     };
     let (Some(data), Some(schema)) =
         (archive.data(record.id).await?, archive.schema_of_call(record.id).await?)
     else {
-        return Err(refuse(
+        return Err(Failure::refused(
             "That call's result was not stored. Set `ledger.store_results`, and make it again.",
         ));
     };
@@ -116,9 +116,4 @@ async fn list(archive: &Archive, as_json: bool) -> Outcome {
             .map(Into::into)
     });
     Ok(terminal::table(["TARGET", "TOOL", "OBSERVATION", "VERIFIED", "INPUT"], rows.collect())?)
-}
-
-fn refuse(reason: &str) -> Failure {
-    terminal::note(reason);
-    Failure::Refused
 }

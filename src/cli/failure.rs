@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
+use super::terminal;
 use crate::config::ConfigError;
 use crate::ledger::LedgerError;
 use crate::pipeline::StartError;
@@ -16,8 +17,6 @@ pub enum Failure {
     Refused,
     /// A mistake in the flags or the config.
     Usage(String),
-    /// The reader of stdout has left, as `head` does. That is no error.
-    OutputClosed,
     /// An exit status whose cause is in the log already.
     Status(u8),
     Other(String),
@@ -28,9 +27,14 @@ impl Failure {
         Self::Other(cause.to_string())
     }
 
+    /// Tells the person why, at once.
+    pub fn refused(reason: impl AsRef<str>) -> Self {
+        terminal::note(reason);
+        Self::Refused
+    }
+
     pub fn exit_status(&self) -> u8 {
         match self {
-            Self::OutputClosed => 0,
             Self::Refused => 1,
             Self::Usage(_) => 2,
             Self::Other(_) => 3,
@@ -47,7 +51,7 @@ impl From<ConfigError> for Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::OutputClosed } else { Self::other(error) }
+        Self::other(error)
     }
 }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use super::failure::{Failure, Outcome};
 use super::terminal;
-use crate::config::LedgerFlags;
 
 /// For each step. `/readyz` gives up on the ledger sooner.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -24,7 +23,7 @@ pub struct Health {
 }
 
 impl Health {
-    pub fn run(self, _: LedgerFlags) -> Outcome {
+    pub fn run(self) -> Outcome {
         let Self { address, ready } = self;
         let candidates = address.to_socket_addrs().map_err(|error| {
             Failure::Usage(format!("{address:?} is not an address ({error}). Write it as 127.0.0.1:8080"))

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use tokio::io::{AsyncBufReadExt as _, BufReader};
 use tracing::level_filters::LevelFilter;
 
-use super::context::block_on;
+use super::context::{block_on, settings};
 use super::failure::{Failure, Outcome};
 use super::logging::{self, LogFormat};
 use super::terminal;
-use crate::config::{Flags, LedgerFlags, Mode, Settings, Target, TargetFlags};
+use crate::config::{LedgerFlags, Settings, Target, TargetFlags};
 use crate::observe::Redactor;
 use crate::upstream::{Account, LoggedOut, OAuthError};
 
@@ -52,12 +52,7 @@ struct Session<'a> {
 
 impl Login {
     pub fn run(self, ledger: LedgerFlags) -> Outcome {
-        let settings = Settings::resolve(Flags {
-            ledger,
-            target: self.target,
-            mode: Some(Mode::Transparent),
-            ..Flags::default()
-        })?;
+        let settings = settings(ledger, self.target)?;
         let target = only_target(&settings)?;
         let redactor = Arc::new(Redactor::new(&settings.redaction, &target.credentials)?);
         logging::start(LogFormat::Text, LevelFilter::WARN, &redactor);

@@ -91,7 +91,7 @@ fn dispatch(Cli { ledger, command }: Cli) -> Outcome {
         Command::Login(login) => login.run(ledger),
         Command::Pin(pin) => pin.run(ledger),
         Command::Report(report) => report.run(ledger),
-        Command::Health(health) => health.run(ledger),
+        Command::Health(health) => health.run(),
         Command::Completions(completions) => completions.run(),
         Command::Schema(schema) => schema.run(),
         Command::Log(log) => log.run(&ledger),

@@ -13,7 +13,7 @@ use super::terminal::{self, Style};
 use crate::config::{LedgerFlags, PinMode, TargetFlags};
 use crate::ledger::Pins;
 use crate::pipeline::{INSTRUCTIONS, Introduction, Link, PinFile};
-use crate::wire::Json;
+use crate::wire::{Json, Object};
 
 /// Show how a server's definitions differ from their pins, and accept them
 #[derive(clap::Args)]
@@ -74,11 +74,7 @@ impl Pin {
                 }
                 None => archive.replace_pins(&name, &current).await?,
             }
-            link.observer.note(
-                "pins_accepted",
-                &name,
-                crate::wire::Object::default().with("tools", Json::of(&tools)),
-            );
+            link.observer.note("pins_accepted", &name, Object::default().with("tools", Json::of(&tools)));
             terminal::note(format!("Pinned the {tools} tools and the instructions of {name}."));
             Ok(())
         })
@@ -100,19 +96,17 @@ impl Pin {
         } else if !self.check && (self.yes || terminal::confirm(&format!("Accept {count} differences?"))?) {
             Ok(true)
         } else {
-            terminal::note(format!(
+            Err(Failure::refused(format!(
                 "{name} differs from its pins in {count} places. Nothing was accepted: `readgate pin --yes` does that."
-            ));
-            Err(Failure::Refused)
+            )))
         }
     }
 }
 
 async fn current_pins(link: &Link, introduction: &Introduction) -> Outcome<Pins> {
-    let (pipeline, catalogue) = (
-        &link.pipeline,
-        link.catalogue(&introduction.era).await.map_err(|error| upstream_failure(link, &error))?,
-    );
+    let catalogue =
+        link.catalogue(&introduction.era).await.map_err(|error| upstream_failure(link, &error))?;
+    let pipeline = &link.pipeline;
     let tools = catalogue
         .assessments()
         .map(|assessment| (pipeline.pin_subject(assessment.tool()), pipeline.pin_of_tool(assessment.tool())));

@@ -1,10 +1,13 @@
 //! Terminal output. Whatever passes through here is escaped first, since it may be a server's text.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 
 use crate::wire::{Json, is_unprintable, printable};
+
+static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -37,29 +40,44 @@ impl Text {
         self.0.chars().count()
     }
 
-    fn write(&self, out: &mut impl Write, coloured: bool) -> io::Result<()> {
+    fn render(self, coloured: bool) -> String {
         let code = match self.1 {
             Style::Bold if coloured => 1,
             Style::Bad if coloured => 31,
             Style::Good if coloured => 32,
             Style::Warning if coloured => 33,
-            _ => return out.write_all(self.0.as_bytes()),
+            _ => return self.0,
         };
-        write!(out, "\x1b[{code}m{}\x1b[0m", self.0)
+        format!("\x1b[{code}m{}\x1b[0m", self.0)
     }
 }
 
 /// Whether `stream` is a terminal whose user has not turned colour off.
-pub fn takes_colour(stream: &impl IsTerminal) -> bool {
+fn takes_colour(stream: &impl IsTerminal) -> bool {
     let unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
     stream.is_terminal() && unset("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
-fn write_line(mut out: impl Write + IsTerminal, pieces: impl IntoIterator<Item = Text>) -> io::Result<()> {
-    let (coloured, mut line) = (takes_colour(&out), Vec::new());
-    pieces.into_iter().try_for_each(|piece| piece.write(&mut line, coloured))?;
-    line.push(b'\n');
-    out.write_all(&line)
+fn render(stream: &impl IsTerminal, pieces: impl IntoIterator<Item = Text>) -> String {
+    let coloured = takes_colour(stream);
+    pieces.into_iter().map(|piece| piece.render(coloured)).collect::<String>() + "\n"
+}
+
+/// Writes to stdout what needs no escaping. A reader may leave early, as `head` does. That is no error, and
+/// the command goes on, so that it still does its work and a failed check still fails.
+pub fn verbatim(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            READER_HAS_LEFT.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        written => written,
+    }
+}
+
+pub fn reader_has_left() -> bool {
+    READER_HAS_LEFT.load(Ordering::Relaxed)
 }
 
 /// One line on stdout.
@@ -69,12 +87,12 @@ pub fn line(text: impl Into<Text>) -> io::Result<()> {
 
 /// One line on stdout, in several styles.
 pub fn pieces(pieces: impl IntoIterator<Item = Text>) -> io::Result<()> {
-    write_line(io::stdout().lock(), pieces)
+    verbatim(render(&io::stdout(), pieces).as_bytes())
 }
 
 /// One line of JSON on stdout.
 pub fn json(value: &impl Serialize) -> io::Result<()> {
-    io::stdout().write_all((escape_json(&serde_json::to_string(value)?) + "\n").as_bytes())
+    verbatim((escape_json(&serde_json::to_string(value)?) + "\n").as_bytes())
 }
 
 /// Writes whatever a terminal would act on in one line of JSON as `\u` escapes.
@@ -108,11 +126,12 @@ pub fn data(data: &Json, margin: &str) -> io::Result<()> {
 /// A remark for the person, on stderr, so that it stays out of piped output.
 pub fn note(text: impl Into<Text>) {
     // With stderr closed there is nowhere left to complain.
-    let _ = write_line(io::stderr().lock(), [text.into()]);
+    let _ = io::stderr().write_all(render(&io::stderr(), [text.into()]).as_bytes());
 }
 
 pub fn error(message: &str) {
-    let _ = write_line(io::stderr().lock(), [Style::Bad.on("error: "), message.into()]);
+    let _ =
+        io::stderr().write_all(render(&io::stderr(), [Style::Bad.on("error: "), message.into()]).as_bytes());
 }
 
 /// Asks the person a question that defaults to no. With nobody at a terminal, the answer is no.

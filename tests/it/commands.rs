@@ -1,5 +1,7 @@
 //! `readgate tools`, `call` and `log`, and the exit statuses that scripts rely on.
 
+use std::process::{Command, Stdio};
+
 use crate::support::*;
 
 #[track_caller]
@@ -57,7 +59,7 @@ fn a_suggested_flag_pasted_into_a_shell_allows_that_tool_and_no_other() {
         |flags: &[&str]| rig.cli_on_target(&[&["tools", "--json"], flags].concat()).exits(0).json_lines();
     for tool in verdicts(&[]) {
         let Some(remedy) = tool["remedy"].as_str() else { continue };
-        let mut shell = std::process::Command::new("sh");
+        let mut shell = Command::new("sh");
         shell.current_dir(rig.path("")).args(["-c", &format!("printf '%s\\n' {remedy}")]);
         let words = Output::of(shell).exits(0).stdout;
         let after = verdicts(&words.lines().collect::<Vec<_>>());
@@ -245,11 +247,30 @@ fn the_ledger_flag_is_taken_anywhere_before_the_servers_command() {
 }
 
 #[test]
-fn a_reader_that_leaves_early_is_no_error() {
+fn a_reader_that_leaves_early_changes_neither_the_work_nor_the_status() {
     let rig = Rig::new(sample_spec(json!({})));
-    let tools = Process::spawn(rig.target_command(&["tools"]));
-    drop(tools.take_stdout());
-    assert!(tools.wait().success(), "{}", tools.stderr());
+    let unread = |mut command: Command| {
+        let (_, writer) = std::io::pipe().unwrap();
+        let mut child = command.stdout(writer).stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_for("the command to end", || child.try_wait().unwrap()).code().unwrap()
+    };
+    for (words, status) in [
+        (&["tools"][..], 0),
+        (&["call", "get_item"], 0),
+        (&["call", "delete_item"], 1),
+        (&["pin", "--name", "other", "--check"], 1),
+    ] {
+        assert_eq!(unread(rig.target_command(words)), status, "{words:?}");
+    }
+    let observation_id = rig.records()[0]["observation_id"].take();
+    for words in [
+        &["log", "--follow"][..],
+        &["report", "--output", "-"],
+        &["example", "verify", observation_id.as_str().unwrap(), "--yes"],
+    ] {
+        assert_eq!(unread(rig.command(words)), 0, "{words:?}");
+    }
+    assert_eq!(rig.cli(&["example", "list", "--json"]).json_lines().len(), 1);
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl List {
             Printer::new(["ID", "TIME", "TARGET", "TOOL", "OUTCOME", "CODE", "ARGUMENTS"], as_json);
         let mut events = Printer::new(["ID", "TIME", "TARGET", "EVENT", "SUBJECT", "DETAIL"], as_json);
         let mut position = Position::default();
-        loop {
+        while !terminal::reader_has_left() {
             let before = position.after;
             let page = if self.events {
                 next_events(archive, &filter, &mut position).await.map(|page| events.print(&page, event_row))

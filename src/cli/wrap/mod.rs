@@ -136,7 +136,7 @@ impl Choice {
         ))
     }
 
-    /// Writes every file before it prints, so that a closed pipe cannot leave the work half done.
+    /// Writes every file before it prints, so that a failure to print cannot leave the work half done.
     fn finish(&self, mut plans: Vec<Plan>, mut faults: Vec<String>) -> Outcome {
         let unread = faults.len();
         plans.retain(|plan| {
