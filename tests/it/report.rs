@@ -124,3 +124,15 @@ fn without_a_ledger_nothing_is_written() {
     assert!(rig.cli(&["report"]).exits(3).stderr.contains("there is no ledger"));
     assert_eq!(fs::read_dir(rig.path("")).unwrap().count(), 0);
 }
+
+#[test]
+fn an_interrupted_report_leaves_nothing() {
+    // A ledger that never answers holds the command in the middle of its work.
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    silent.set_nonblocking(true).unwrap();
+    let rig = Rig::new(shop()).ledger(&format!("postgres://me@{}/ledger", silent.local_addr().unwrap()));
+    let report = Process::spawn(rig.command(&["report"]));
+    let _connection = wait_for("the report to read the ledger", || silent.accept().ok());
+    report.kill();
+    assert_eq!(fs::read_dir(rig.path("")).unwrap().count(), 0);
+}

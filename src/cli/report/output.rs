@@ -7,16 +7,13 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::terminal;
 
 const SQLITE_MAGIC: [u8; 16] = *b"SQLite format 3\0";
 
 pub enum Destination {
     Stdout,
-    /// The draft is private to the user, and takes the place of `path` once it is whole.
-    File {
-        path: PathBuf,
-        draft: NamedTempFile,
-    },
+    File(PathBuf),
 }
 
 impl Destination {
@@ -30,23 +27,32 @@ impl Destination {
                 path.display()
             )));
         }
-        let draft = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))
-            .map_err(|error| unwritable(&path, &error))?;
-        Ok(Self::File { path, draft })
+        // Shows a bad folder before the ledger is read. This file has no name, so no interruption can leave it.
+        tempfile::tempfile_in(folder_of(&path)).map_err(|error| unwritable(&path, &error))?;
+        Ok(Self::File(path))
     }
 
     /// Returns the path, if the page went to a file.
     pub fn write(self, page: &str) -> Outcome<Option<PathBuf>> {
-        let Self::File { path, mut draft } = self else {
-            let mut stdout = io::stdout().lock();
-            stdout.write_all(page.as_bytes())?;
-            stdout.flush()?;
+        let Self::File(path) = self else {
+            terminal::verbatim(page.as_bytes())?;
             return Ok(None);
         };
-        draft.write_all(page.as_bytes()).map_err(|error| unwritable(&path, &error))?;
-        draft.persist(&path).map_err(|failed| unwritable(&path, &failed.error))?;
+        replace(&path, page).map_err(|error| unwritable(&path, &error))?;
         Ok(Some(path))
     }
+}
+
+/// The draft is private to the user, and takes the place of `path` once it is whole.
+fn replace(path: &Path, page: &str) -> io::Result<()> {
+    let mut draft = NamedTempFile::new_in(folder_of(path))?;
+    draft.write_all(page.as_bytes())?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// What stands at `path`, if it is something that a report must not replace.
