@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::ConfigError;
+use super::{ConfigError, expand_home};
 
 /// Expands values, and remembers what they drew on.
 pub struct Expander<'a> {
@@ -51,10 +51,7 @@ impl<'a> Expander<'a> {
     }
 
     pub fn anchor(&self, path: &str) -> PathBuf {
-        match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
-            (Ok(below), Some(home)) => home.join(below),
-            _ => self.folder.join(path),
-        }
+        self.folder.join(expand_home(Path::new(path)))
     }
 
     fn value_of(&mut self, reference: &str) -> Result<String, ConfigError> {

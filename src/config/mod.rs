@@ -6,6 +6,7 @@ mod error;
 mod expand;
 mod file;
 mod flags;
+mod folders;
 mod limits;
 pub mod oauth;
 mod policy;
@@ -24,10 +25,11 @@ pub use budget::{Budget, Window};
 pub use error::{ConfigError, nearest};
 pub use file::{Http, LedgerOptions, Redaction};
 pub use flags::{Flags, LedgerFlags, TargetFlags};
+pub use folders::{create_private_folder, expand_home, state_folder};
 pub use limits::Limits;
 pub use policy::{ClientRequest, Identifiers, Pattern, Policy, Price, ProvenanceMode, SqlDialect, ToolRule};
 pub use target::{LocalServer, RemoteServer, Sandbox, Server, Target};
-pub use text::read_text;
+pub use text::{Encoding, read_text};
 pub use tls::{Trust, tls_client};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
@@ -89,27 +91,6 @@ pub enum LedgerLocation {
     Sqlite(PathBuf),
     /// A connection URL, which may hold a password.
     Postgres(String),
-}
-
-/// Where readgate keeps what it stores for this user: `READGATE_STATE_DIR`, else the platform's state folder.
-pub fn state_folder() -> Result<PathBuf, ConfigError> {
-    use etcetera::BaseStrategy as _;
-
-    if let Some(folder) = std::env::var_os("READGATE_STATE_DIR").filter(|folder| !folder.is_empty()) {
-        return Ok(folder.into());
-    }
-    let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
-        ConfigError::new("there is no home folder to keep readgate's state in. Set READGATE_STATE_DIR")
-    })?;
-    Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("readgate"))
-}
-
-/// Makes a folder, and those above it, that only this user can enter. One that exists is left as it is.
-pub fn create_private_folder(folder: &std::path::Path) -> std::io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }
 
 /// The JSON Schema of the config file, in the draft that TOML editors read.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::document::{Attempt, Document, Syntax};
+use crate::config::Encoding;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -17,13 +18,6 @@ pub struct ConfigFile {
     encoding: Encoding,
     /// The byte order mark, if the file starts with one.
     mark: String,
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16Little,
-    Utf16Big,
 }
 
 impl ConfigFile {
@@ -102,41 +96,4 @@ fn adopt(file: &NamedTempFile, original: &Metadata, private: bool) -> io::Result
 #[cfg(not(unix))]
 fn adopt(file: &NamedTempFile, original: &Metadata, private: bool) -> io::Result<()> {
     if private { Ok(()) } else { file.as_file().set_permissions(original.permissions()) }
-}
-
-impl Encoding {
-    fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Self::Utf16Little,
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Self::Utf16Big,
-            _ => Self::Utf8,
-        }
-    }
-
-    /// Succeeds only where [`Self::encode`] gives the same bytes back.
-    fn decode(self, bytes: &[u8]) -> Attempt<String> {
-        let (pairs, _) = bytes.as_chunks();
-        let (text, name) = match self {
-            Self::Utf8 => (String::from_utf8_lossy(bytes).into_owned(), "UTF-8"),
-            Self::Utf16Little => (utf16(pairs, u16::from_le_bytes), "UTF-16"),
-            Self::Utf16Big => (utf16(pairs, u16::from_be_bytes), "UTF-16"),
-        };
-        if self.encode(&text) == bytes && !text.contains('\0') {
-            return Ok(text);
-        }
-        let before = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default();
-        Err(format!("line {} is not {name}. Save the file as UTF-8", before.matches('\n').count() + 1))
-    }
-
-    fn encode(self, text: &str) -> Vec<u8> {
-        match self {
-            Self::Utf8 => text.into(),
-            Self::Utf16Little => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        }
-    }
-}
-
-fn utf16(pairs: &[[u8; 2]], unit: fn([u8; 2]) -> u16) -> String {
-    String::from_utf16_lossy(&pairs.iter().copied().map(unit).collect::<Vec<_>>())
 }

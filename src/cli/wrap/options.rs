@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 
 use super::entry::{Launch, Reach, flag};
 use crate::cli::failure::{Failure, Outcome};
-use crate::config::{Flags, LedgerFlags, Mode, Settings, TargetFlags};
+use crate::config::{Flags, LedgerFlags, Mode, Settings, TargetFlags, expand_home};
 
 /// The flags that name a server. The entry does that.
 const NAMING: [&str; 5] = ["target", "url", "header", "name", "command"];
@@ -139,12 +139,11 @@ fn is_placed(path: &str) -> bool {
 
 /// A path that holds in whichever folder the client starts readgate.
 fn anchored(path: &Path) -> Result<String, String> {
-    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
-        _ if path.to_str().is_some_and(is_placed) => path.to_owned(),
-        (Ok(below), Some(home)) => home.join(below),
-        _ => std::path::absolute(path).map_err(|error| format!("{path:?} is not a usable path: {error}"))?,
-    };
-    unicode(path.as_os_str())
+    if path.to_str().is_some_and(is_placed) {
+        return unicode(path.as_os_str());
+    }
+    let absolute = std::path::absolute(expand_home(path));
+    unicode(absolute.map_err(|error| format!("{path:?} is not a usable path: {error}"))?.as_os_str())
 }
 
 fn unicode(text: &OsStr) -> Result<String, String> {

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use super::auth::{Auth, check_scope};
 use super::expand::Expander;
 use super::file::{ConfigFile, TargetEntry};
+use super::folders::default_ledger;
 use super::{
     Budget, ClientRequest, ConfigError, Flags, LedgerFlags, LedgerLocation, LedgerSettings, Mode, Pattern,
-    PinMode, Policy, Server, Settings, Target, TargetFlags, ToolRule, Window, state_folder,
+    PinMode, Policy, Server, Settings, Target, TargetFlags, ToolRule, Window, expand_home,
 };
 
 const PROBE_BUDGET: u32 = 100;
@@ -83,16 +84,14 @@ fn resolve_ledger(
 ) -> Result<LedgerSettings, ConfigError> {
     let given = or_expanded(flags.ledger.clone(), file.ledger.location.as_deref(), |text| own.text(text))?;
     let location = match given {
-        None => LedgerLocation::Sqlite(state_folder()?.join("ledger.db")),
+        None => LedgerLocation::Sqlite(default_ledger()?),
         Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
             LedgerLocation::Postgres(url)
         }
         Some(other) if other.is_empty() || other.contains("://") => {
             return Err(ConfigError::new("the ledger must be the path of a file or a postgres:// URL"));
         }
-        Some(path) if flags.ledger.is_some() => {
-            LedgerLocation::Sqlite(Expander::new(Path::new("")).anchor(&path))
-        }
+        Some(path) if flags.ledger.is_some() => LedgerLocation::Sqlite(expand_home(Path::new(&path))),
         Some(path) => LedgerLocation::Sqlite(own.anchor(&path)),
     };
     Ok(LedgerSettings { location, options: file.ledger.clone() })

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use crate::config::folders::default_ledger;
 use crate::config::{
     ConfigError, LedgerLocation, LedgerSettings, PinMode, Sandbox, Server, Target, state_folder,
 };
@@ -102,9 +103,8 @@ fn own_files(
 }
 
 fn private_state() -> Result<Vec<(&'static str, PathBuf)>, ConfigError> {
-    let state = state_folder()?;
-    let mut private = vec![("readgate's stored tokens", state.join("tokens"))];
-    private.extend(ledger_files(&state.join("ledger.db"))?);
+    let mut private = vec![("readgate's stored tokens", state_folder()?.join("tokens"))];
+    private.extend(ledger_files(&default_ledger()?)?);
     Ok(private)
 }
 

@@ -1,0 +1,38 @@
+//! The user's own folders: the home, and the one for readgate's state.
+
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy as _;
+
+use super::ConfigError;
+
+/// Where readgate keeps what it stores for this user: `READGATE_STATE_DIR`, else the platform's state folder.
+pub fn state_folder() -> Result<PathBuf, ConfigError> {
+    if let Some(folder) = std::env::var_os("READGATE_STATE_DIR").filter(|folder| !folder.is_empty()) {
+        return Ok(folder.into());
+    }
+    let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
+        ConfigError::new("there is no home folder to keep readgate's state in. Set READGATE_STATE_DIR")
+    })?;
+    Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("readgate"))
+}
+
+pub(super) fn default_ledger() -> Result<PathBuf, ConfigError> {
+    Ok(state_folder()?.join("ledger.db"))
+}
+
+/// `path`, with the home folder in place of a leading `~`.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => path.to_owned(),
+    }
+}
+
+/// Makes a folder, and those above it, that only this user can enter. One that exists is left as it is.
+pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
