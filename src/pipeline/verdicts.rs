@@ -10,7 +10,7 @@ use crate::gate::{Assessment, Code, Verdict};
 use crate::wire::{Json, Object};
 
 /// Redacted. The fields are public.
-#[derive(Hash, Serialize)]
+#[derive(PartialEq, Hash, Serialize)]
 pub struct ToolVerdict {
     pub name: String,
     /// `allowed`, `conditional` or `refused`.

@@ -9,8 +9,7 @@ use super::answer::Members;
 use super::ranking::Document;
 use super::survey::Signature;
 use crate::catalog::Tool;
-use crate::gate::{Assessment, Code, Verdict};
-use crate::pipeline::{Catalogue, Observer};
+use crate::pipeline::{Catalogue, Link, Observer, ToolVerdict};
 use crate::wire::{Json, Object, clip};
 
 const SUMMARY_CHARS: usize = 200;
@@ -26,27 +25,26 @@ pub struct Card {
     /// Redacted.
     pub tool: Tool,
     original: Arc<Tool>,
-    /// `allowed`, `conditional` or `refused`.
-    pub verdict: &'static str,
-    pub why: String,
-    refusal: Option<(Code, Option<String>)>,
+    verdict: ToolVerdict,
     pub signature: Signature,
     pub document: Document,
 }
 
 impl Shelf {
-    pub fn new(catalogue: &Catalogue, observer: &Observer) -> Self {
-        let cards = catalogue.assessments().filter_map(|assessment| Card::new(assessment, observer));
+    pub fn new(catalogue: &Catalogue, link: &Link) -> Self {
+        let judged = catalogue.assessments().zip(link.verdicts(catalogue));
+        let cards =
+            judged.filter_map(|(assessment, verdict)| Card::new(assessment.tool(), verdict, &link.observer));
         let cards: IndexMap<_, _> = cards.map(|card| (card.name().to_owned(), card)).collect();
         let mut hasher = DefaultHasher::new();
-        cards.values().for_each(|card| (card.tool.listed().as_str(), card.verdict).hash(&mut hasher));
+        cards.values().for_each(|card| (card.tool.listed().as_str(), &card.verdict).hash(&mut hasher));
         Self { cards, stamp: hasher.finish() }
     }
 
     /// Whether a catalogue that was fetched anew holds these very tools.
-    pub fn shows(&self, catalogue: &Catalogue) -> bool {
-        let shown = self.cards().map(|card| (Arc::as_ptr(&card.original), card.verdict));
-        shown.eq(catalogue.assessments().map(|it| (Arc::as_ptr(it.tool()), verdict_name(it.verdict()))))
+    pub fn shows(&self, catalogue: &Catalogue, link: &Link) -> bool {
+        let shown = self.cards().map(|card| (Arc::as_ptr(&card.original), &card.verdict));
+        shown.eq(catalogue.assessments().map(|it| Arc::as_ptr(it.tool())).zip(&link.verdicts(catalogue)))
     }
 
     pub fn card(&self, name: &str) -> Option<&Card> {
@@ -65,24 +63,16 @@ impl Shelf {
 }
 
 impl Card {
-    fn new(assessment: &Assessment, observer: &Observer) -> Option<Self> {
-        let original = Arc::clone(assessment.tool());
+    fn new(original: &Arc<Tool>, verdict: ToolVerdict, observer: &Observer) -> Option<Self> {
         let mut page = Object::default().with("tools", Json::array_of([original.listed()]));
         observer.redact(&mut page);
         let tool = Tool::parse(page.get("tools")?.array()?.first()?)?;
-        let redact = |text: &str| observer.pipeline.redactor.text(text).into_owned();
-        let (why, refusal) = match assessment.verdict() {
-            Verdict::Allowed(why) | Verdict::Conditional(why) => (why, None),
-            Verdict::Refused(it) => (&it.reason, Some((it.code, it.remedy.as_deref().map(redact)))),
-        };
         Some(Self {
-            verdict: verdict_name(assessment.verdict()),
-            why: redact(why),
-            refusal,
+            verdict,
             signature: Signature::of(&tool),
             document: Document::of(&observer.pipeline.target.name, &tool),
             tool,
-            original,
+            original: Arc::clone(original),
         })
     }
 
@@ -90,8 +80,13 @@ impl Card {
         self.tool.name()
     }
 
+    /// `allowed`, `conditional` or `refused`.
+    pub fn verdict(&self) -> &'static str {
+        self.verdict.verdict
+    }
+
     pub fn is_usable(&self) -> bool {
-        self.refusal.is_none()
+        self.verdict.code.is_none()
     }
 
     pub fn schema_digest(&self) -> &str {
@@ -112,17 +107,9 @@ impl Card {
     /// The members that give the gate's verdict.
     pub fn judgement(&self) -> Object {
         Object::default()
-            .and("verdict", self.verdict)
-            .and("why", &self.why)
-            .and_some("refused_as", self.refusal.as_ref().map(|(code, _)| code))
-            .and_some("remedy", self.refusal.as_ref().and_then(|(_, remedy)| remedy.as_ref()))
-    }
-}
-
-fn verdict_name(verdict: &Verdict) -> &'static str {
-    match verdict {
-        Verdict::Allowed(_) => "allowed",
-        Verdict::Conditional(_) => "conditional",
-        Verdict::Refused(_) => "refused",
+            .and("verdict", self.verdict())
+            .and("why", &self.verdict.reason)
+            .and_some("refused_as", self.verdict.code)
+            .and_some("remedy", self.verdict.remedy.as_ref())
     }
 }

@@ -14,7 +14,7 @@ use crate::catalog::IdentifierNames;
 use crate::config;
 use crate::gate::Code;
 use crate::ledger::{LedgerError, Outcome, Scope};
-use crate::pipeline::{Catalogue, Pipeline};
+use crate::pipeline::{Catalogue, Link, Pipeline};
 use crate::upstream::UpstreamError;
 use crate::wire::{Json, Object};
 
@@ -85,7 +85,7 @@ impl Target {
         let listed = open.link.catalogue(&open.introduction.era).await.map_err(login::within);
         self.line.note_listing(listed.as_ref().err());
         let catalogue = listed.map_err(|cause| Down { link: Arc::clone(&open.link), cause })?;
-        let shelf = self.shelve(&catalogue, &open);
+        let shelf = self.shelve(&catalogue, &open.link);
         self.survey().adopt(&shelf);
         self.memory.resumed.get_or_init(|| self.resume()).await;
         Ok(Reached { open, catalogue, shelf })
@@ -96,13 +96,13 @@ impl Target {
         self.survey().shelf()
     }
 
-    fn shelve(&self, catalogue: &Arc<Catalogue>, open: &Open) -> Arc<Shelf> {
+    fn shelve(&self, catalogue: &Arc<Catalogue>, link: &Link) -> Arc<Shelf> {
         let mut listed = self.listed.lock().unwrap_or_else(PoisonError::into_inner);
         let shelf = match listed.take() {
-            Some((known, shelf)) if Arc::ptr_eq(&known, catalogue) || shelf.shows(catalogue) => shelf,
+            Some((known, shelf)) if Arc::ptr_eq(&known, catalogue) || shelf.shows(catalogue, link) => shelf,
             _ => {
-                open.link.record_verdicts(catalogue);
-                Arc::new(Shelf::new(catalogue, &open.link.observer))
+                link.record_verdicts(catalogue);
+                Arc::new(Shelf::new(catalogue, link))
             }
         };
         *listed = Some((Arc::clone(catalogue), Arc::clone(&shelf)));

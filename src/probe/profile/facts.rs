@@ -170,7 +170,7 @@ impl From<&Place> for Spot {
 
 fn tool(card: &Card) -> Tool {
     let required = card.signature.required().map(|(_, parameter)| parameter.name()).collect();
-    Tool { name: card.name().to_owned(), summary: card.summary(), required, verdict: card.verdict }
+    Tool { name: card.name().to_owned(), summary: card.summary(), required, verdict: card.verdict() }
 }
 
 fn structure(tool: &str, survey: &Survey) -> Option<Structure> {

@@ -7,7 +7,7 @@ use crate::probe::price;
 use crate::probe::shelf::Card;
 use crate::probe::target::Target;
 use crate::upstream::UpstreamError;
-use crate::wire::Object;
+use crate::wire::{Json, Object};
 
 const MOST_ERRORS: usize = 5;
 
@@ -29,19 +29,16 @@ pub async fn inspect_tool(target: &Target, name: &str) -> Answer {
         (None, Err(down)) if matches!(down.cause, UpstreamError::RequiresConnection { .. }) => None,
         (None, Err(down)) => return Err(target.failure(&down.cause)),
     };
+    let redact = |text: &str| target.pipeline.redactor.text(text).into_owned();
     let History { example, errors, mut warnings } =
         history(target, name, card).await.unwrap_or_else(|error| {
-            let warning = format!(
-                "Examples and errors are not shown: {}.",
-                target.pipeline.redactor.text(&error.to_string())
-            );
+            let warning = format!("Examples and errors are not shown: {}.", redact(&error.to_string()));
             History { warnings: vec![warning], ..History::default() }
         });
     let trouble = target.trouble();
     warnings.extend(trouble.iter().map(|failure| format!("The connection is poor: {}.", failure.reason)));
     let drift = reached.as_ref().ok().and_then(|reached| reached.catalogue.drift(name));
-    warnings.extend(drift.map(|drift| target.pipeline.redactor.text(drift).into_owned()));
-    let redact = |text: &str| target.pipeline.redactor.text(text).into_owned();
+    warnings.extend(drift.map(redact));
     Ok(Object::default()
         .and("id", redact(&tool_id))
         .and("name", redact(name))
@@ -53,7 +50,7 @@ pub async fn inspect_tool(target: &Target, name: &str) -> Answer {
         .and_all(&target.connection())
         .and("input_schema", card.map(|card| card.tool.input_schema()))
         .and("output_schema", card.and_then(|card| card.tool.output_schema()))
-        .and_all(&example.as_ref().map(|example| worked(target, example, card)).unwrap_or_default())
+        .and_some("worked_example", example.as_ref().map(|example| worked(target, example, card)))
         .with("common_errors", array(errors.iter().take(MOST_ERRORS).map(common_error)))
         .and("next_step", next_step(card, trouble, example.is_some()))
         .and("warnings", warnings))
@@ -76,19 +73,19 @@ async fn history(target: &Target, name: &str, card: Option<&Card>) -> Result<His
     Ok(History { example, errors, warnings })
 }
 
-fn worked(target: &Target, example: &Example, card: Option<&Card>) -> Object {
+fn worked(target: &Target, example: &Example, card: Option<&Card>) -> Json {
     let (price, input) = (target.pipeline.target.policy.price_of(&example.tool), example.input.decode());
     let cost =
         price.map(|price| price::estimate(price, &input.unwrap_or_default(), card.map(|card| &card.tool)));
     // The rules for redaction may be stricter now than when the call was recorded.
     let redact = |json| target.pipeline.redactor.json(json, &mut Default::default());
-    let worked = Object::default()
+    Object::default()
         .with("input", redact(&example.input))
         .with("output", redact(&example.output))
         .and_some("output_truncated", example.is_truncated.then_some(true))
         .and("cost", cost)
-        .and("verified", &example.verified);
-    Object::default().with("worked_example", worked)
+        .and("verified", &example.verified)
+        .into()
 }
 
 fn common_error(error: &CommonError) -> Object {

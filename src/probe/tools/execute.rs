@@ -15,7 +15,6 @@ use crate::probe::manual::{Input, Kind};
 use crate::probe::survey::{Attempt, Window};
 use crate::probe::target::Target;
 use crate::probe::{Probe, login, page, price};
-use crate::upstream::UpstreamError;
 use crate::wire::{Era, Exchange, Json, Object, Response, RpcError, ToolCall, clip};
 
 const REASON_CHARS: usize = 500;
@@ -127,12 +126,8 @@ impl Order<'_> {
                     }
                 }
             };
-        self.troubled(&trouble, kept)
-    }
-
-    fn troubled(&self, trouble: &UpstreamError, kept: Option<Arc<Kept>>) -> Ending {
-        self.target.line.note(Some(trouble));
-        Ending::forwarded(Some(self.target.failure(trouble)), kept)
+        target.line.note(Some(&trouble));
+        Ending::forwarded(Some(target.failure(&trouble)), kept)
     }
 
     fn call(&self, era: &Era) -> ToolCall {

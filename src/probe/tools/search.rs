@@ -80,7 +80,7 @@ fn entry(target: &Target, card: &Card) -> Object {
         .and("target", target.name())
         .and("name", card.name())
         .and("summary", card.summary())
-        .and("verdict", card.verdict)
+        .and("verdict", card.verdict())
         .and("price", target.pipeline.target.policy.price_of(card.name()))
         .and_all(&target.connection())
 }

@@ -1,11 +1,13 @@
-//! The probe tools as a model reads of them, and the check of their input against that.
+//! The probe tools as a model reads of them.
+
+mod input;
 
 use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use super::answer::Failure;
-use crate::wire::{Json, clip};
+pub use self::input::Input;
+use crate::wire::Json;
 
 pub const INSTRUCTIONS: &str = "\
 readgate lets you explore MCP servers (targets) without changing anything: it forwards only calls that it can \
@@ -56,9 +58,6 @@ struct Field {
     name: &'static str,
     schema: Value,
 }
-
-/// A tool's input, which fits its entry.
-pub struct Input<'a>(&'a Value);
 
 static ENTRIES: LazyLock<[Entry; 9]> = LazyLock::new(entries);
 
@@ -190,55 +189,9 @@ impl Field {
         self.schema.as_object_mut().map(|schema| schema.insert(keyword.to_owned(), value));
         self
     }
-
-    /// Why `value` does not fit.
-    fn misfit(&self, value: &Value) -> Option<String> {
-        let name = self.name;
-        if let Some(choices) = self.schema.get("enum").and_then(Value::as_array) {
-            return (!choices.contains(value)).then(|| format!("`{name}` must be one of {}", json!(choices)));
-        }
-        let error = jsonschema::validate(&self.schema, value).err()?;
-        // The value is left out, since it may be large or secret.
-        Some(format!("`{name}{}` is wrong: {}", error.instance_path(), error.masked_with("the value")))
-    }
 }
 
 impl Entry {
-    /// A null counts as a member that is left out, which is how some clients spell one.
-    pub fn read<'a>(&self, arguments: &'a Value) -> Result<Input<'a>, Failure> {
-        let input = Input(arguments);
-        let mut keys = arguments.as_object().into_iter().flat_map(Map::keys);
-        let unknown =
-            keys.find(|key| self.fields().all(|field| field.name != *key)).map(|key| clip(key, 100));
-        let missing = self.required.iter().find(|field| input.get(field.name).is_none());
-        let reason = match (unknown, missing) {
-            (Some(key), Some(field)) => format!("{} takes `{}`, not `{key}`", self.name, field.name),
-            (Some(key), None) => format!("{} takes no `{key}`", self.name),
-            (None, Some(field)) => format!("`{}` is missing", field.name),
-            (None, None) => match self.fields().find_map(|field| field.misfit(input.get(field.name)?)) {
-                Some(reason) => reason,
-                None => return Ok(input),
-            },
-        };
-        Err(Failure::invalid(reason, self.next_step(&input)))
-    }
-
-    fn next_step(&self, input: &Input<'_>) -> String {
-        let names = |fields: &[Field]| fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
-        let lacks = |name| self.fields().any(|field| field.name == name) && input.text(name).is_empty();
-        let first = match () {
-            () if lacks("tool_id") => "Call search_tools for a tool_id. ",
-            () if lacks("target") => "Call list_targets for a target's name. ",
-            () => "",
-        };
-        let usage = match (names(&self.required), names(&self.optional)) {
-            (required, _) if required.is_empty() => "no arguments".to_owned(),
-            (required, optional) if optional.is_empty() => format!("only {required}"),
-            (required, optional) => format!("{required}, and optionally {optional}"),
-        };
-        format!("{first}Call {} with {usage}.", self.name)
-    }
-
     fn fields(&self) -> impl Iterator<Item = &Field> {
         self.required.iter().chain(&self.optional)
     }
@@ -253,26 +206,5 @@ impl Entry {
             "inputSchema": {"type": "object", "properties": properties, "required": required, "additionalProperties": false},
             "annotations": {"readOnlyHint": self.kind != Kind::FinalizeProfile, "destructiveHint": false},
         })
-    }
-}
-
-impl<'a> Input<'a> {
-    pub fn get(&self, name: &str) -> Option<&'a Value> {
-        self.0.get(name).filter(|value| !value.is_null())
-    }
-
-    /// Empty where it was left out.
-    pub fn text(&self, name: &str) -> &'a str {
-        self.get(name).and_then(Value::as_str).unwrap_or_default()
-    }
-
-    /// `None` where it was left out or is empty.
-    pub fn optional(&self, name: &str) -> Option<&'a str> {
-        Some(self.text(name)).filter(|text| !text.is_empty())
-    }
-
-    /// The `cursor` of a list that is paged by position.
-    pub fn offset(&self) -> Result<usize, Failure> {
-        self.optional("cursor").map_or(Ok(0), |cursor| cursor.parse().map_err(|_| Failure::bad_cursor()))
     }
 }
