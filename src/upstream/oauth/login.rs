@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use url::form_urlencoded;
 
 use super::callback::{Callback, Waiting};
+use super::change::Change;
 use super::discovery::{Discovered, Provider, lists};
-use super::recovery::Change;
 use super::registration::Client;
 use super::scopes::Scopes;
 use super::store::{Grant, ScopeRequest};

@@ -7,6 +7,7 @@ mod account;
 mod assertion;
 mod callback;
 mod challenge;
+mod change;
 mod discovery;
 mod error;
 mod login;

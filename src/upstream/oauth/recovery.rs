@@ -7,17 +7,9 @@ use http::HeaderValue;
 use tokio::task::AbortHandle;
 
 use super::callback::Waiting;
-use super::discovery::Discovered;
-use super::scopes::Scopes;
-use super::store::{Grant, Locked, Record, ScopeRequest};
-use super::token::Exchange;
-use super::web::Web;
+use super::change::{Change, Recovered};
 use super::{Authorizer, Challenge, OAuthError};
-use crate::config::oauth::GrantType;
 use crate::upstream::remote::Zone;
-
-/// How often a server may have the scopes of one login widened.
-const MOST_STEP_UPS: u32 = 5;
 
 pub struct Rejection {
     /// What the request was sent with.
@@ -30,12 +22,6 @@ pub struct Rejection {
     pub may_ask: bool,
 }
 
-pub struct Recovered {
-    pub bearer: HeaderValue,
-    /// Whether it was issued for this request.
-    pub is_new: bool,
-}
-
 #[derive(Default)]
 pub(super) struct Turn {
     /// Requests that waited while this happened share it, and do not each try again.
@@ -44,16 +30,8 @@ pub(super) struct Turn {
     attended: Option<(String, AbortHandle)>,
 }
 
-/// A change to the stored login, during which no other process makes one.
-pub(super) struct Change<'a> {
-    pub authorizer: &'a Arc<Authorizer>,
-    pub record: Record,
-    pub zone: Zone,
-    file: Locked,
-}
-
-/// How a change ends if all goes well.
-pub(super) enum Next {
+/// How a recovery ends if all goes well.
+enum Next {
     Retry(Recovered),
     Ask(Box<Waiting>),
 }
@@ -77,11 +55,6 @@ impl Authorizer {
             }
         });
         recovery.await.unwrap_or_else(|_| Err(OAuthError::Passing("readgate is stopping".to_owned())))
-    }
-
-    pub(super) async fn change(self: &Arc<Self>, zone: Zone) -> Result<Change<'_>, OAuthError> {
-        let file = self.store.lock().await?;
-        Ok(Change { authorizer: self, record: self.store.read()?, zone, file })
     }
 
     fn ask(&self, waiting: Waiting, rejection: &Rejection, turn: &mut Turn) -> OAuthError {
@@ -141,103 +114,5 @@ impl Change<'_> {
             Some(waiting) => Ok(Next::Ask(waiting)),
             None => self.open(&web, discovered, request).await.map(Next::Ask),
         }
-    }
-
-    pub fn is_headless(&self) -> bool {
-        self.authorizer.settings.grant == GrantType::ClientCredentials
-    }
-
-    /// The configured scopes, else those that the server names together with those asked for before.
-    pub fn scope_request(
-        &self,
-        discovered: &Discovered,
-        is_step_up: bool,
-    ) -> Result<ScopeRequest, OAuthError> {
-        let refuse = |why: &str| {
-            Err(OAuthError::Unusable(format!("it wants the scopes [{}], {why}", discovered.scopes)))
-        };
-        let earlier = self.record.grant.as_ref().filter(|grant| grant.is_from(discovered));
-        match (&self.authorizer.settings.scopes, earlier.map(|grant| &grant.request)) {
-            (Some(_), _) if is_step_up => refuse("and readgate asks only for those in `oauth.scopes`"),
-            (Some(scopes), _) => Ok(ScopeRequest { scopes: Scopes::of(scopes), step_ups: 0 }),
-            (None, None) => Ok(ScopeRequest { scopes: discovered.scopes.clone(), step_ups: 0 }),
-            (None, Some(earlier)) if is_step_up && earlier.scopes.covers(&discovered.scopes) => refuse(
-                "which the login has asked for already. Check the account's rights, then run `readgate login`",
-            ),
-            (None, Some(earlier)) if is_step_up && earlier.step_ups >= MOST_STEP_UPS => {
-                refuse("and has asked for more too often. Run `readgate login` to let it ask again")
-            }
-            (None, Some(earlier)) => Ok(ScopeRequest {
-                scopes: earlier.scopes.union(&discovered.scopes),
-                step_ups: if is_step_up { earlier.step_ups + 1 } else { 0 },
-            }),
-        }
-    }
-
-    /// Gives `None` where only a new login can help.
-    async fn refresh(&mut self, web: &Web, discovered: &Discovered) -> Result<Option<Recovered>, OAuthError> {
-        let Some(grant) = self.record.grant.clone().filter(|grant| grant.is_from(discovered)) else {
-            return Ok(None);
-        };
-        let Some(refresh_token) = &grant.tokens.refresh_token else { return Ok(None) };
-        let (authorizer, Discovered { provider, resource, .. }) = (self.authorizer, discovered);
-        match (Exchange { authorizer, web, provider, client: &grant.client, resource })
-            .refresh(refresh_token)
-            .await
-        {
-            Ok(tokens) => self.keep(Grant { tokens, ..grant }).await.map(Some),
-            Err(denied) if denied.is_denial("invalid_client") && authorizer.settings.has_secret() => {
-                Err(check_client(denied))
-            }
-            Err(denied @ OAuthError::Denied { .. }) => {
-                tracing::info!(target = authorizer.target, "the login was not renewed: {denied}");
-                // Any other answer may come from something that stands before the authorization server.
-                if denied.is_denial("invalid_grant") || denied.is_denial("invalid_client") {
-                    self.record.grant = None;
-                    self.save().await?;
-                }
-                Ok(None)
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    pub async fn log_in_headless(
-        &mut self,
-        web: &Web,
-        discovered: &Discovered,
-        request: ScopeRequest,
-    ) -> Result<Recovered, OAuthError> {
-        let (authorizer, Discovered { provider, resource, .. }) = (self.authorizer, discovered);
-        let client = authorizer.configured_client(provider);
-        let client = client.ok_or_else(|| OAuthError::Unusable("`oauth.client_id` is missing".to_owned()))?;
-        let exchange = Exchange { authorizer, web, provider, client: &client, resource };
-        let tokens = exchange.client_credentials(&request.scopes).await.map_err(check_client)?;
-        let (issuer, resource) = (provider.issuer.clone(), resource.clone());
-        self.keep(Grant { issuer, resource, client, request, tokens }).await
-    }
-
-    /// Stores `grant`, and uses it from now on.
-    pub async fn keep(&mut self, grant: Grant) -> Result<Recovered, OAuthError> {
-        let bearer = self.authorizer.adopt(Some(&grant));
-        self.record.client_issuer = self.authorizer.settings.has_secret().then(|| grant.issuer.clone());
-        self.record.grant = Some(grant);
-        self.save().await?;
-        let bearer =
-            bearer.ok_or_else(|| OAuthError::Unusable("its token does not fit in a header".to_owned()))?;
-        Ok(Recovered { bearer, is_new: true })
-    }
-
-    pub async fn save(&mut self) -> Result<(), OAuthError> {
-        self.file.write(&mut self.record).await
-    }
-}
-
-fn check_client(error: OAuthError) -> OAuthError {
-    match error {
-        OAuthError::Denied { .. } => {
-            OAuthError::Unusable(format!("{error}. Check the target's `oauth` table"))
-        }
-        error => error,
     }
 }
