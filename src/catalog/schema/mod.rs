@@ -49,14 +49,16 @@ impl Schema {
             return Err(format!("holds a number of more than {MOST_DIGITS} digits"));
         }
         let longest_chain = cost::check(schema, most_cost)?;
-        let patterns = Patterns::of(schema);
+        let patterns = Patterns::of(schema, most_cost);
         let options = jsonschema::options()
             .offline()
             .should_validate_formats(false)
-            .with_pattern_options(patterns.options(most_cost));
-        let validator = options
-            .build(schema)
-            .map_err(|error| format!("cannot be compiled: {}", clip(&error.to_string(), 200)))?;
+            .with_pattern_options(patterns.options());
+        let validator = options.build(schema).map_err(|error| {
+            patterns
+                .outgrown(&error)
+                .unwrap_or_else(|| format!("cannot be compiled: {}", clip(&error.to_string(), 200)))
+        })?;
         Ok(Self { tool: Arc::clone(tool), validator, patterns, most_levels: MOST_OPEN / longest_chain })
     }
 

@@ -1,10 +1,12 @@
 //! Bounds the memory and the time that all of a schema's patterns take together.
 
-use jsonschema::{FancyRegex, PatternOptions};
-use serde_json::Value;
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{FancyRegex, PatternOptions, ValidationError};
+use serde_json::{Value, json};
 
 use super::cost;
 use super::references::objects;
+use crate::wire::clip;
 
 /// What the compiled patterns may take, for each subschema that `limits.schema_cost` allows.
 const BYTES_PER_COST: usize = 100;
@@ -16,28 +18,43 @@ const MOST_STEPS: usize = 2_000_000;
 const BYTES_PER_STEP: usize = 64;
 
 pub struct Patterns {
-    /// How many automata they compile to, at most.
-    automata: usize,
+    /// The bytes that each of their automata may take.
+    share: usize,
     backtracking: usize,
 }
 
 impl Patterns {
-    pub fn of(root: &Value) -> Self {
+    pub fn of(root: &Value, most_cost: usize) -> Self {
         let all = || objects(root).flat_map(|schema| for_strings(schema).into_iter().chain(for_keys(schema)));
         // A pattern that backtracks has automata for the plain stretches around its groups and escapes.
         let automata = |pattern: &str| {
             1 + if backtracks(pattern) { pattern.matches(['(', '|', '\\']).count() } else { 0 }
         };
         Self {
-            automata: all().map(automata).sum(),
+            share: most_cost.saturating_mul(BYTES_PER_COST) / all().map(automata).sum::<usize>().max(1),
             backtracking: all().filter(|pattern| backtracks(pattern)).count(),
         }
     }
 
-    /// Gives each automaton an equal share of the memory.
-    pub fn options(&self, most_cost: usize) -> PatternOptions<FancyRegex> {
-        let share = most_cost.saturating_mul(BYTES_PER_COST) / self.automata.max(1);
-        PatternOptions::fancy_regex().backtrack_limit(MOST_BACKTRACKS).size_limit(share).dfa_size_limit(share)
+    pub fn options(&self) -> PatternOptions<FancyRegex> {
+        let options = PatternOptions::fancy_regex().backtrack_limit(MOST_BACKTRACKS);
+        options.size_limit(self.share).dfa_size_limit(self.share)
+    }
+
+    /// The compiler calls a pattern that outgrows its share no regex. The cause completes "the input schema ...".
+    pub fn outgrown(&self, error: &ValidationError<'_>) -> Option<String> {
+        let is_pattern = matches!(error.kind(), ValidationErrorKind::Format { format } if format == "regex");
+        let pattern = error.instance().as_str().filter(|_| is_pattern)?;
+        let syntax =
+            jsonschema::options().offline().should_validate_formats(true).build(&json!({"format": "regex"}));
+        syntax.ok()?.is_valid(error.instance()).then(|| {
+            format!(
+                "has a pattern that does not compile within its share of memory, {} bytes, which grows with \
+                 limits.schema_cost: `{}`",
+                self.share,
+                clip(pattern, 120)
+            )
+        })
     }
 
     /// Whether the patterns that backtrack end soon on these arguments, even at their worst.

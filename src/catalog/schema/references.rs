@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 const REFERENCE_KEYS: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
@@ -32,9 +33,7 @@ impl<'a> References<'a> {
     fn resolve(&self, reference: &str) -> Option<&'a Value> {
         let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let base = if resource.is_empty() { self.root } else { self.named.get(last_segment(resource))? };
-        // A URI fragment is percent-encoded. The form decoder would also take these three for syntax.
-        let escaped = fragment.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
-        let fragment = url::form_urlencoded::parse(escaped.as_bytes()).next().unwrap_or_default().0;
+        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         base.pointer(&fragment).or_else(|| self.named.get(&*fragment).copied())
     }
 }

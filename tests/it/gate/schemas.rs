@@ -99,6 +99,7 @@ fn an_unusable_schema_disables_its_own_tool_alone() {
     for n in 0..unusable.len() {
         bench.refuses("unusable_schema", &format!("get_{n}"), json!({}));
     }
+    assert_contains(&bench.refuses("unusable_schema", "get_3", json!({})), "is not a");
     assert_contains(&bench.refuses("unusable_schema", "get_5", json!({})), "limits.schema_cost");
     bench.passes("get_deep", json!({}));
 }
@@ -159,11 +160,17 @@ fn the_patterns_of_a_schema_share_their_bounds() {
     let any_of = |count, pattern: fn(usize) -> String| json!({"a": {"anyOf": (0..count).map(|n| json!({"pattern": pattern(n)})).collect::<Value>()}});
     let mut bench = Bench::new(json!([
         tool_with("get_large", any_of(100, |n| format!("^(?:[a-z]{{1,200}}x){{1,{}}}$", 100 + n))),
+        with_schema(
+            "get_large_keys",
+            json!({"patternProperties": {"^(?:(?:a{1,200}x){1,200}y){1,200}$": false}})
+        ),
         tool_with("get_many", any_of(300, |n| format!(r"^(.|.(?=.))+\1\1!{n}$"))),
         tool_with("get_slow", json!({"a": {"pattern": "^(?:(?=.*z).)*$"}})),
     ]));
     let long = format!("{}z", "a".repeat(20_000));
-    bench.refuses("unusable_schema", "get_large", json!({}));
+    for tool in ["get_large", "get_large_keys"] {
+        assert_contains(&bench.refuses("unusable_schema", tool, json!({})), "its share of memory");
+    }
     bench.refuses("limit_exceeded", "get_many", json!({"a": "an ordinary phrase"}));
     bench.refuses("limit_exceeded", "get_slow", json!({"a": long}));
     bench.passes("get_slow", json!({"a": "az", "b": long}));
