@@ -14,6 +14,7 @@ use super::statement::Language;
 use super::{Assessment, Code, Verdict};
 use crate::catalog::{Outline, Outliner};
 use crate::config::ToolRule;
+use crate::wire::pointer_step;
 
 /// A rule to put under the tool's exact name.
 #[derive(Clone, Debug)]
@@ -71,10 +72,6 @@ struct Argument<'a> {
 }
 
 impl<'a> Argument<'a> {
-    fn pointer(&self) -> String {
-        format!("/{}", self.key.replace('~', "~0").replace('/', "~1"))
-    }
-
     /// The values of its `enum`, or else those that its description quotes.
     fn choices(&self) -> Vec<&'a str> {
         if !self.outline.choices.is_empty() {
@@ -109,7 +106,10 @@ fn for_executor(arguments: &[Argument<'_>]) -> Suggestion {
     let is_text = |argument: &&Argument<'_>| argument.outline.members.is_empty();
     allow(
         why,
-        ToolRule { statement: statement.filter(is_text).map(Argument::pointer), ..ToolRule::default() },
+        ToolRule {
+            statement: statement.filter(is_text).map(|argument| pointer_step(argument.key)),
+            ..ToolRule::default()
+        },
     )
 }
 
@@ -119,7 +119,8 @@ fn for_selector(argument: &Argument<'_>) -> Option<Suggestion> {
         return None;
     }
     let values = reads.into_iter().map(Value::from).collect();
-    let key = if argument.key.starts_with('/') { argument.pointer() } else { argument.key.to_owned() };
+    let key =
+        if argument.key.starts_with('/') { pointer_step(argument.key) } else { argument.key.to_owned() };
     let why = "One argument chooses what this tool does, and these values are named like reads. Check that each \
                only reads.";
     Some(allow(why, ToolRule { when: BTreeMap::from([(key, values)]), ..ToolRule::default() }))

@@ -2,7 +2,7 @@
 
 use crate::catalog::Outline;
 use crate::gate::description::Prose;
-use crate::gate::name::Name;
+use crate::gate::name::{Name, subject};
 use crate::gate::statement::Language;
 use crate::gate::vocabulary::{keys, languages, prose, verbs};
 
@@ -32,7 +32,7 @@ impl Speech {
         let name_searches = prose::PHRASES.has_any(words);
         let searches = name_searches || prose::PHRASES.occurs_in(opening);
         let says_run = verbs::RUN.has_any(words) || prose::RUNS.occurs_in(opening);
-        let names_query = runs_statement || languages::STATEMENT_NOUNS.has_any(name.subject());
+        let names_query = runs_statement || languages::STATEMENT_NOUNS.has_any(subject(words));
         let language = named.or(implied.filter(|_| names_query));
         let query = match language {
             Some(Language::Piped) => language,
@@ -125,11 +125,6 @@ fn language_among(words: impl IntoIterator<Item = impl AsRef<str>>) -> Option<La
         found = Some(if found.is_none_or(|earlier| earlier == named) { named } else { Language::Unnamed });
     }
     found
-}
-
-/// The words of a sentence before its first preposition.
-fn subject(sentence: &[String]) -> &[String] {
-    sentence.split(|word| verbs::PREPOSITIONS.has(word)).next().unwrap_or_default()
 }
 
 /// "The id of a saved query" and "SQL query parameters" describe something about a statement.

@@ -106,7 +106,6 @@ fn read_objects(verb: Word<'_>, objects: &[Word<'_>]) -> Meaning {
         after_preposition |= word.class == Class::Preposition;
         let instead = match (verb.class, word.class) {
             (_, Class::Destroy | Class::Write) if is_last => word.as_verb(),
-
             (Class::ReadFirmly, _) => continue,
             (_, Class::Destroy | Class::Write) => word.as_verb(),
             _ if after_preposition => continue,

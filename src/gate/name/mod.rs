@@ -44,11 +44,6 @@ impl Name {
         &self.words
     }
 
-    /// The words before the first preposition.
-    pub fn subject(&self) -> &[String] {
-        self.words.split(|word| verbs::PREPOSITIONS.has(word)).next().unwrap_or_default()
-    }
-
     pub fn meaning(&self) -> Meaning {
         self.meaning_without(|_| false)
     }
@@ -69,9 +64,10 @@ impl Name {
                 && !matches!(Class::of(word), Class::Noun | Class::Preposition)
                 && !verbs::FACTS.has(word)
         };
-        let Some(last) = self.subject().last() else { return false };
+        let subject = subject(&self.words);
+        let Some(last) = subject.last() else { return false };
         let runs = verbs::RUN.has_any(&self.words) && self.words.iter().any(is_statement);
-        let queries = self.subject().iter().any(|word| word == "query");
+        let queries = subject.iter().any(|word| word == "query");
         let says_so = runs || queries || is_statement(last) || verbs::RUN.has(last);
         self.is_plain
             && says_so
@@ -103,6 +99,11 @@ impl Name {
         }
         if matches!(meaning, Meaning::Reads(_)) && !self.is_plain { Meaning::Silent } else { meaning }
     }
+}
+
+/// The words of a name or a sentence before its first preposition.
+pub fn subject(words: &[String]) -> &[String] {
+    words.split(|word| verbs::PREPOSITIONS.has(word)).next().unwrap_or_default()
 }
 
 fn is_phrase(first: &str, second: &str) -> bool {

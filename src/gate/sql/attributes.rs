@@ -7,9 +7,9 @@ use sqlparser::ast::{Ident, TableAlias};
 use super::functions::{self, Functions};
 use super::objection::excerpt;
 use super::tokens::{Place, fits, name};
-use super::words::Words;
 use super::{Engines, Objection};
 use crate::config::SqlDialect::Postgres;
+use crate::gate::vocabulary::Words;
 
 /// The fields of the rows that built-in functions return.
 static FIELDS: Words = Words::new(include_str!("lists/fields.txt"));
@@ -32,7 +32,7 @@ pub fn check_selection(place: Place, functions: &Functions) -> Result<(), Object
 }
 
 fn check_field(field: &str, functions: &Functions) -> Result<(), Objection> {
-    if FIELDS.contains(field) || functions.allows_name(field) {
+    if FIELDS.has_in_any_case(field) || functions.allows_name(field) {
         return Ok(());
     }
     let field = excerpt(field);
@@ -61,7 +61,7 @@ impl Aliases {
     pub fn note_table(&mut self, name: &str, alias: Option<&TableAlias>, engines: Engines) {
         if !engines.is(Postgres) && name.eq_ignore_ascii_case("user") {
             self.has_user_table = true;
-        } else if BARE_FUNCTIONS.contains(name) {
+        } else if BARE_FUNCTIONS.has_in_any_case(name) {
             self.note_function(name, alias);
         }
     }

@@ -4,9 +4,9 @@ use sqlparser::tokenizer::{Location, Token};
 
 use super::functions::{Functions, Part, dotted};
 use super::tokens::{Place, Tokens, bare, fits, name, places};
-use super::words::Words;
 use super::{Objection, Reading};
 use crate::config::SqlDialect::{self, Mssql};
+use crate::gate::vocabulary::Words;
 
 /// Keywords and types. Where one of them names a function, the tree shows it as a call.
 static SYNTAX: Words = Words::new(include_str!("lists/syntax.txt"));
@@ -64,5 +64,5 @@ fn is_syntax(place: Place, dialect: SqlDialect) -> bool {
     place.follows("AS")
         || (dialect == Mssql && place.precedes("( NOLOCK )"))
         || (fits(place.token, "OPERATOR") && place.precedes("( pg_catalog ."))
-        || (!place.follows(".") && bare(place.token).is_some_and(|word| SYNTAX.contains(word)))
+        || (!place.follows(".") && bare(place.token).is_some_and(|word| SYNTAX.has_in_any_case(word)))
 }

@@ -4,10 +4,12 @@ use sqlparser::tokenizer::{Span, Token, TokenWithSpan};
 
 use super::objection::excerpt;
 use super::tokens::{Tokens, bare, fits, is_all, name, places, skip};
-use super::words::{STATEMENTS, Words};
 use super::{Engines, Objection};
 use crate::config::SqlDialect::*;
+use crate::gate::vocabulary::Words;
 
+/// The words that begin a statement other than a read, in any dialect.
+pub static STATEMENTS: Words = Words::new(include_str!("lists/statements.txt"));
 static SHOW_SUBJECTS: Words = Words::new(include_str!("lists/show.txt"));
 /// A name alone reports a value. With `()` after it, it does so for an argument too.
 static PRAGMAS: Words = Words::new(include_str!("lists/pragmas.txt"));
@@ -83,7 +85,7 @@ pub fn query_in(statement: &Tokens, engines: Engines) -> Result<Query, Objection
 
 fn not_a_read(first: &TokenWithSpan) -> Objection {
     let word = excerpt(first);
-    match bare(first).is_some_and(|word| STATEMENTS.contains(word)) {
+    match bare(first).is_some_and(|word| STATEMENTS.has_in_any_case(word)) {
         true => Objection::writes(format!("{} is not a read-only statement", word.to_ascii_uppercase())),
         false => Objection::unreadable(format!("no read-only SQL statement begins with {word}"))
             .at(first.span.start),
@@ -109,7 +111,7 @@ fn explain(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Que
     } else if !is_explain && is_all(inner, "<name>") {
         Ok(Query::default())
     } else if skip(inner, "<name> (").is_some()
-        && !bare(subject).is_some_and(|word| STATEMENTS.contains(word))
+        && !bare(subject).is_some_and(|word| STATEMENTS.has_in_any_case(word))
     {
         Ok(Query::over(inner))
     } else {
@@ -130,7 +132,7 @@ fn show(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Query,
     if engines.may_be(Duckdb) && skip(rest, QUERY_START).is_some() {
         return Ok(Query::of(&[], rest));
     }
-    let is_subject = rest.first().and_then(bare).is_some_and(|word| SHOW_SUBJECTS.contains(word));
+    let is_subject = rest.first().and_then(bare).is_some_and(|word| SHOW_SUBJECTS.has_in_any_case(word));
     let is_setting_or_table = (engines.may_be(Postgres) || engines.may_be(Duckdb))
         && (is_all(rest, "<name>|<literal>") || is_all(rest, "<name> . <name>"));
     if !is_subject && !is_setting_or_table {
@@ -148,7 +150,7 @@ fn show(first: &TokenWithSpan, rest: &Tokens, engines: Engines) -> Result<Query,
 fn only_names(tokens: &Tokens) -> Result<(), Objection> {
     for place in places(tokens) {
         let token = place.token;
-        if bare(token).is_some_and(|word| STATEMENTS.contains(word)) && !place.follows(".|FROM|IN") {
+        if bare(token).is_some_and(|word| STATEMENTS.has_in_any_case(word)) && !place.follows(".|FROM|IN") {
             return Err(not_a_read(token));
         }
         let is_name = fits(token, "<name>|<literal>|.|,|=|-|[|]") || token.token == Token::AtSign;
@@ -164,8 +166,8 @@ fn pragma(first: &TokenWithSpan, rest: &Tokens) -> Result<(), Objection> {
     let rest = skip(rest, "<name> .").unwrap_or(rest);
     let (pragma, argument) = rest.split_first().ok_or_else(|| not_a_read(first))?;
     let pragma = name(pragma).unwrap_or_default();
-    let takes_argument = PRAGMAS.contains(&format!("{pragma}()"));
-    let fault = if !takes_argument && !PRAGMAS.contains(pragma) {
+    let takes_argument = PRAGMAS.has_in_any_case(&format!("{pragma}()"));
+    let fault = if !takes_argument && !PRAGMAS.has_in_any_case(pragma) {
         "is not known to be read-only"
     } else if argument.is_empty() || (takes_argument && is_plain_argument(argument)) {
         return Ok(());

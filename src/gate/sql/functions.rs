@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::Engines;
-use super::words::Words;
 use crate::config::SqlDialect::{self, *};
+use crate::gate::vocabulary::Words;
 
 static COMMON: Words = Words::new(include_str!("lists/functions/common.txt"));
 static POSTGRES: Words = Words::new(include_str!("lists/functions/postgres.txt"));
@@ -82,14 +82,16 @@ impl Functions {
             (Snowflake, [name]) if name.text.starts_with('@') => true,
             (_, [name]) => has(dialect, name.text),
             (Postgres | Duckdb, [schema, name]) if is(schema, "pg_catalog") => has(dialect, name.text),
-            (Mssql, [.., method]) if self.engines.is(Mssql) && XML_METHODS.contains(method.text) => true,
+            (Mssql, [.., method]) if self.engines.is(Mssql) && XML_METHODS.has_in_any_case(method.text) => {
+                true
+            }
             (Bigquery, [prefix, rest @ ..]) if is(prefix, "safe") => has(dialect, &dotted(rest)),
             (Snowflake, [_, rest @ ..])
                 if rest.first().is_some_and(|part| is(part, "information_schema")) =>
             {
                 has(dialect, &dotted(rest))
             }
-            _ => list(dialect).contains(&dotted(path)),
+            _ => list(dialect).has_in_any_case(&dotted(path)),
         })
     }
 }
@@ -100,7 +102,7 @@ pub fn dotted(path: &[Part]) -> String {
 
 /// Whether `name` is one of the dialect's own pure functions.
 pub fn has(dialect: SqlDialect, name: &str) -> bool {
-    let is_listed = |name: &str| COMMON.contains(name) || list(dialect).contains(name);
+    let is_listed = |name: &str| COMMON.has_in_any_case(name) || list(dialect).has_in_any_case(name);
     match dialect {
         Clickhouse => {
             std::iter::successors(Some(name), |name| without_combinator(name)).take(4).any(is_listed)

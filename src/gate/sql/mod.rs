@@ -24,7 +24,6 @@ mod simplify;
 mod tests;
 mod tokens;
 mod tree;
-mod words;
 
 use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan};
 
@@ -98,7 +97,6 @@ impl SqlGuard {
     /// Fails only on what rules the text out whatever the other readings find.
     fn read(&self, text: &str, lexicon: Lexicon, findings: &mut Findings) -> Result<(), Objection> {
         let (tokens, flaw) = only_statement(lexer::split(text, lexicon)?)?;
-
         let may_prove = flaw.is_none() && lexicon.is_default;
         if let Some(flaw) = flaw {
             findings.fail(Location::empty(), flaw);

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use sqlparser::tokenizer::{Location, TokenWithSpan};
 
+use crate::wire::clip;
+
 /// The most characters of the agent's text that a reason repeats.
 const MOST_QUOTED: usize = 100;
 
@@ -32,12 +34,16 @@ impl Objection {
         Self { kind, reason: reason.into(), remedy: None }
     }
 
-    pub(super) fn writes(reason: impl Into<String>) -> Self {
+    pub fn writes(reason: impl Into<String>) -> Self {
         Self::new(ObjectionKind::Writes, reason)
     }
 
-    pub(super) fn unreadable(reason: impl Into<String>) -> Self {
+    pub fn unreadable(reason: impl Into<String>) -> Self {
         Self::new(ObjectionKind::Unreadable, reason)
+    }
+
+    pub fn too_large(reason: impl Into<String>) -> Self {
+        Self::new(ObjectionKind::TooLarge, reason)
     }
 
     pub(super) fn empty() -> Self {
@@ -54,19 +60,16 @@ impl Objection {
         Self::writes(format!("the function {name} is not known to be read-only")).unless_listed(&name)
     }
 
-    pub(super) fn too_long(most: usize) -> Self {
-        let reason = format!("the statement is longer than limits.statement_bytes ({most})");
-        Self::new(ObjectionKind::TooLarge, reason)
+    pub fn too_long(most: usize) -> Self {
+        Self::too_large(format!("it is longer than {most} bytes, which is limits.statement_bytes"))
     }
 
-    pub(super) fn too_deep(most: usize) -> Self {
-        let reason = format!("the statement is nested deeper than limits.statement_depth allows ({most})");
-        Self::new(ObjectionKind::TooLarge, reason)
+    pub fn too_deep(most: usize) -> Self {
+        Self::too_large(format!("it nests deeper than {most} levels, which is limits.statement_depth"))
     }
 
     pub(super) fn too_intricate() -> Self {
-        let reason = "the statement's nesting takes too long to parse, even within limits.statement_depth";
-        Self::new(ObjectionKind::TooLarge, reason)
+        Self::too_large("its nesting takes too long to parse, even within limits.statement_depth")
     }
 
     pub(super) fn unless_listed(self, function: &str) -> Self {
@@ -88,9 +91,5 @@ impl Objection {
 
 /// The start of a piece of the agent's text, on one line.
 pub(super) fn excerpt(text: impl Display) -> String {
-    let text = text.to_string();
-    let mut characters = text.chars().map(|character| if character.is_control() { ' ' } else { character });
-    let mut start: String = characters.by_ref().take(MOST_QUOTED).collect();
-    start.extend(characters.next().map(|_| '…'));
-    start
+    clip(&text.to_string(), MOST_QUOTED).replace(char::is_control, " ")
 }

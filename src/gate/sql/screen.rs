@@ -3,12 +3,13 @@
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Word};
 
+use super::form::STATEMENTS;
 use super::functions::Functions;
 use super::objection::excerpt;
 use super::tokens::{Place, Tokens, bare, fits, is_all, name, places, skip};
-use super::words::{STATEMENTS, Words};
 use super::{Engines, Objection, Reading, attributes};
 use crate::config::SqlDialect::*;
+use crate::gate::vocabulary::Words;
 
 /// The reserved words with which T-SQL begins a statement, with no semicolon before it.
 static TSQL_STATEMENTS: Words = Words::new(
@@ -113,7 +114,7 @@ fn clause(place: Place, word: &Word, in_unpivot: bool) -> Fault {
 }
 
 fn tsql(place: Place, word: &Word, depth: usize) -> Fault {
-    if LOCK_HINTS.contains(&word.value) {
+    if LOCK_HINTS.has_in_any_case(&word.value) {
         return Some("holds locks that block writers");
     }
     let is_on_another_line =
@@ -124,7 +125,7 @@ fn tsql(place: Place, word: &Word, depth: usize) -> Fault {
     {
         return Some("ends a batch in some of SQL Server's clients");
     }
-    let begins = depth == 0 && word.quote_style.is_none() && TSQL_STATEMENTS.contains(&word.value);
+    let begins = depth == 0 && word.quote_style.is_none() && TSQL_STATEMENTS.has_in_any_case(&word.value);
     (begins && could_end_statement(place) && !is_part_of_read(place))
         .then_some("begins a second statement in T-SQL, which needs no semicolon")
 }
@@ -159,7 +160,7 @@ fn mysql(place: Place, word: &Word, functions: &Functions) -> Fault {
         return Some("with an argument sets the session's last id");
     }
     let is_spaced = open.span.start != place.token.span.end && !place.precedes("( *|DISTINCT");
-    (is_spaced && TIGHT_FUNCTIONS.contains(&word.value) && !functions.is_configured(&word.value))
+    (is_spaced && TIGHT_FUNCTIONS.has_in_any_case(&word.value) && !functions.is_configured(&word.value))
         .then_some("with a space before its parenthesis calls a stored function in MySQL; remove the space")
 }
 
@@ -195,7 +196,8 @@ fn snowflake(place: Place) -> Fault {
 }
 
 fn pipe(place: Place, engines: Engines) -> Fault {
-    let starts_statement = place.after.first().and_then(bare).is_some_and(|word| STATEMENTS.contains(word));
+    let starts_statement =
+        place.after.first().and_then(bare).is_some_and(|word| STATEMENTS.has_in_any_case(word));
     (engines.is(Snowflake) || starts_statement).then_some("begins a second statement in Snowflake")
 }
 
@@ -211,7 +213,7 @@ fn clickhouse(place: Place, word: &Word) -> Fault {
     while let Some(after) = skip(rest, "<name> = -? <literal>|TRUE|FALSE") {
         let setting = rest.first().and_then(name)?;
         let family = setting.split_inclusive('_').next()?;
-        if !SETTINGS.contains(setting) && !SETTINGS.contains(family) {
+        if !SETTINGS.has_in_any_case(setting) && !SETTINGS.has_in_any_case(family) {
             break;
         }
         match skip(after, ",") {

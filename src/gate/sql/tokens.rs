@@ -102,7 +102,6 @@ pub fn fits(token: &TokenWithSpan, element: &str) -> bool {
         Token::Sharp => ("#", ""),
         Token::Lt => ("<", ""),
         Token::Gt | Token::ShiftRight => (">", ""),
-
         Token::ExclamationMark => ("!", ""),
         _ => return false,
     };

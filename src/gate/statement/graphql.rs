@@ -2,7 +2,7 @@
 
 use graphql_parser::query::{Definition, OperationDefinition, Selection, SelectionSet, parse_query};
 
-use super::{Objection, ObjectionKind, objection};
+use super::Objection;
 use crate::wire::clip;
 
 /// The parser gives up beyond this many open brackets, so that it cannot overflow the stack.
@@ -14,8 +14,8 @@ pub fn is_document(text: &str) -> bool {
 
 pub fn check(text: &str, most_depth: usize) -> Result<(), Objection> {
     if has_ambiguous_characters(text) {
-        let reason = "it holds a control character or an escape that servers read differently".to_owned();
-        return Err(objection(ObjectionKind::Unreadable, reason));
+        let reason = "it holds a control character or an escape that servers read differently";
+        return Err(Objection::unreadable(reason));
     }
     let document = parse_query::<&str>(text).map_err(|error| unparsed(&error.to_string()))?;
     let mut has_query = false;
@@ -30,12 +30,11 @@ pub fn check(text: &str, most_depth: usize) -> Result<(), Objection> {
             }
         };
         if depth(selections) > most_depth {
-            let reason = format!("it nests deeper than {most_depth} levels, which is limits.statement_depth");
-            return Err(objection(ObjectionKind::TooLarge, reason));
+            return Err(Objection::too_deep(most_depth));
         }
         has_query |= matches!(definition, Definition::Operation(_));
     }
-    if has_query { Ok(()) } else { Err(objection(ObjectionKind::Unreadable, "it holds no query".to_owned())) }
+    if has_query { Ok(()) } else { Err(Objection::unreadable("it holds no query")) }
 }
 
 /// Parsers differ on where these end a comment or a block string.
@@ -48,15 +47,15 @@ fn has_ambiguous_characters(text: &str) -> bool {
 
 fn unparsed(error: &str) -> Objection {
     if error.contains("Recursion limit") {
-        return objection(ObjectionKind::TooLarge, format!("it nests deeper than {PARSER_DEPTH} levels"));
+        return Objection::too_large(format!("it nests deeper than {PARSER_DEPTH} levels"));
     }
     let cause =
         error.trim_start_matches("query parse error: ").split_whitespace().collect::<Vec<_>>().join(" ");
-    objection(ObjectionKind::Unreadable, format!("it is not GraphQL: {}", clip(&cause, 200)))
+    Objection::unreadable(format!("it is not GraphQL: {}", clip(&cause, 200)))
 }
 
 fn writes(operation: &str) -> Objection {
-    objection(ObjectionKind::Writes, format!("it holds {operation}, and only queries pass"))
+    Objection::writes(format!("it holds {operation}, and only queries pass"))
 }
 
 fn depth<'a>(selections: &SelectionSet<'a, &'a str>) -> usize {

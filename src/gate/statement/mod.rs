@@ -83,9 +83,7 @@ impl Statements {
 
     pub fn check(&self, language: Language, text: &str) -> Result<Passed, Objection> {
         if text.len() > self.most_bytes {
-            let reason =
-                format!("it is longer than {} bytes, which is limits.statement_bytes", self.most_bytes);
-            return Err(objection(ObjectionKind::TooLarge, reason));
+            return Err(Objection::too_long(self.most_bytes));
         }
         let write_clause = match language {
             Language::Sql => return self.sql.check(text).map(|()| Passed::Proven),
@@ -106,8 +104,7 @@ impl Statements {
         };
         match write_clause {
             Some(clause) => {
-                let reason = format!("it holds `{}`, which can write", clip(clause, 60));
-                Err(objection(ObjectionKind::Writes, reason))
+                Err(Objection::writes(format!("it holds `{}`, which can write", clip(clause, 60))))
             }
             None => Ok(Passed::Unproven),
         }
@@ -159,12 +156,8 @@ impl Statements {
     }
 }
 
-fn objection(kind: ObjectionKind, reason: String) -> Objection {
-    Objection { kind, reason, remedy: None }
-}
-
 fn without_where(condition: &str) -> &str {
-    match condition.trim_start().split_once(' ') {
+    match condition.trim_start().split_once(char::is_whitespace) {
         Some((first, rest)) if first.eq_ignore_ascii_case("where") => rest,
         _ => condition,
     }

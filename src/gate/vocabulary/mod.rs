@@ -8,23 +8,33 @@ pub mod verbs;
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-/// Lower-case entries, separated by spaces. The words of a phrase are joined by `_`.
+/// Lower-case entries with white space between them, indexed on first use. The words of a phrase are joined by
+/// `_`, and a line that starts with `#` is a comment.
 pub struct Words {
     text: &'static str,
     set: OnceLock<HashSet<&'static str>>,
 }
 
 impl Words {
-    const fn new(text: &'static str) -> Self {
+    pub const fn new(text: &'static str) -> Self {
         Self { text, set: OnceLock::new() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &'static str> {
-        self.text.split_ascii_whitespace()
+        self.text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_ascii_whitespace)
     }
 
     pub fn has(&self, word: &str) -> bool {
         self.set.get_or_init(|| self.iter().collect()).contains(word)
+    }
+
+    pub fn has_in_any_case(&self, word: &str) -> bool {
+        const LONGEST_ENTRY: usize = 64;
+        let mut buffer = [0; LONGEST_ENTRY];
+        let Some(lower) = buffer.get_mut(..word.len()) else { return false };
+        lower.copy_from_slice(word.as_bytes());
+        lower.make_ascii_lowercase();
+        str::from_utf8(lower).is_ok_and(|lower| self.has(lower))
     }
 
     pub fn has_any(&self, words: &[String]) -> bool {
