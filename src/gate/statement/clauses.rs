@@ -28,6 +28,16 @@ impl Term<'_> {
             .ends_with(|c: char| c.is_alphabetic() || "_)]`".contains(c))
     }
 
+    /// As in `.drop`, or `. drop` at the start of a command, but neither `*.log` nor `a . b`.
+    fn follows_opening_dot(&self) -> bool {
+        let Some(lead) = self.before.trim_end().strip_suffix('.') else { return false };
+        if self.before.ends_with('.') {
+            return !lead.ends_with(|c: char| c.is_alphanumeric() || "_)]`*.".contains(c));
+        }
+        let last = lead.trim_end_matches([' ', '\t']).chars().next_back();
+        last.is_none_or(|last| "\n\r;|\u{feff}".contains(last))
+    }
+
     /// A property, a label, a parameter or a map's key.
     fn is_name(&self) -> bool {
         self.is_member() || self.before.ends_with([':', '$', '?']) || self.after.starts_with(':')
@@ -109,7 +119,7 @@ pub fn in_any_language(text: &str) -> Option<&str> {
     // A command language, such as a key-value store's, opens with its verb.
     let command = terms(text).next().filter(|first| {
         first.before.trim().is_empty()
-            && first.after.starts_with(' ')
+            && first.after.starts_with(char::is_whitespace)
             && Name::new(first.text).has_plain_write()
     });
     pipeline_write(text).or_else(|| command.or_else(|| terms(text).find(writes)).map(|term| term.text))
@@ -118,9 +128,9 @@ pub fn in_any_language(text: &str) -> Option<&str> {
 /// Here a word is a command only after a pipe, or after the dot that opens a management command.
 pub fn in_pipes(text: &str) -> Option<&str> {
     let command = terms(text).find(|term| {
-        let is_management = term.before.ends_with('.') && !term.is_member() && !term.before.ends_with("..");
         let is_stage = term.before.trim_end().ends_with(['|', '[', '`']) && !term.is_followed_by('=');
-        (is_management && term.lower() != "show") || (is_stage && languages::PIPED_WRITES.has(&term.lower()))
+        (term.follows_opening_dot() && term.lower() != "show")
+            || (is_stage && languages::PIPED_WRITES.has(&term.lower()))
     });
     command.map(|term| term.text)
 }

@@ -109,6 +109,7 @@ fn a_sql_condition_cannot_carry_a_second_statement() {
     let rows = described(taking("list_rows", "where", "A SQL WHERE clause"), "Lists rows with SQL.");
     let mut bench = Bench::new(json!([rows]));
     bench.passes("list_rows", json!({"where": "state = 'deleted' AND id > 3"}));
+    bench.passes("list_rows", json!({"where": "WHERE\n  id > 3"}));
     bench.refuses("write_statement", "list_rows", json!({"where": "1 = 1; DROP TABLE t"}));
 }
 
@@ -187,8 +188,13 @@ fn flux_write_clauses_count_against() {
 fn other_languages_are_searched_for_their_write_clauses() {
     check_language(
         taking("search_logs", "query", "An SPL search"),
-        &["index=a action=delete | head 5"],
+        &["index=a action=delete | head 5", "source=*.log OR source=app-1.log | eval c = a . b"],
         &["index=a | delete"],
+    );
+    check_language(
+        taking("read_logs", "query", "A KQL query"),
+        &["T | where a.b > 1.5", ".show tables"],
+        &[".drop table T", ". drop table T", "// a\n.\tdrop table T", ".show tables;.drop table T"],
     );
     check_language(
         hinted(taking("run_query", "query", "")),
@@ -197,6 +203,7 @@ fn other_languages_are_searched_for_their_write_clauses() {
             "db.orders.deleteMany({})",
             "g.V().drop()",
             "DEL user",
+            "DEL\tuser",
             "FOR u IN users REMOVE u IN users",
             "sp_rename 'a', 'b'",
         ],
