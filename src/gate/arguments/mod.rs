@@ -1,5 +1,6 @@
 //! What a tool's arguments are for, and whether those of one call ask for a write.
 
+mod findings;
 mod language;
 mod role;
 mod scan;
@@ -9,8 +10,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+pub use findings::Findings;
 pub use role::Role;
-pub use scan::Findings;
 pub use selector::{asks_for_read, asks_for_write};
 
 use self::role::Context;

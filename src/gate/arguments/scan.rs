@@ -1,13 +1,12 @@
 //! One pass over the arguments of a call, into arrays, objects and JSON that is passed as a string.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use serde_json::{Map, Value};
 
-use super::{Role, Signature, UnsafeDefault, asks_for_read, asks_for_write};
+use super::{Findings, Role, Signature, UnsafeDefault, asks_for_read, asks_for_write};
+use crate::catalog::number_text;
 use crate::gate::name::Name;
-use crate::gate::sql::{Objection, ObjectionKind};
 use crate::gate::statement::{Language, Passed, Statements, pipeline_write};
 use crate::gate::vocabulary::keys;
 use crate::gate::{Code, Refusal};
@@ -17,42 +16,6 @@ use crate::wire::{clip, fold_case};
 /// How often JSON may be wrapped in a string. Each wrapping is read once more.
 const MOST_WRAPPINGS: usize = 4;
 const MOST_LEVELS: usize = 256;
-
-#[derive(Debug, Default)]
-pub struct Findings {
-    /// The refusal that comes first in the order of the gate's steps.
-    pub refusal: Option<Refusal>,
-    /// A declared argument holds a statement that is proven to read.
-    pub has_proven_statement: bool,
-    pub has_unproven_statement: bool,
-    /// The argument that holds code to run.
-    pub program: Option<String>,
-}
-
-impl Findings {
-    pub fn object(&mut self, refusal: Refusal) {
-        if self.refusal.as_ref().is_none_or(|earlier| refusal.code < earlier.code) {
-            self.refusal = Some(refusal);
-        }
-    }
-
-    /// Records what stands against the statement in the argument `key`.
-    pub fn object_to_statement(&mut self, key: impl fmt::Display, objection: Objection) {
-        let (code, verdict, next_step) = match objection.kind {
-            ObjectionKind::Writes => {
-                (Code::WriteStatement, "is not read-only", "Send one statement that only reads.")
-            }
-            ObjectionKind::Unreadable => (
-                Code::WriteStatement,
-                "cannot be proven read-only",
-                "Send one statement that only reads, in plain syntax.",
-            ),
-            ObjectionKind::TooLarge => (Code::LimitExceeded, "is too large", "Send a smaller statement."),
-        };
-        let reason = format!("the statement in `{key}` {verdict}: {}", objection.reason);
-        self.object(Refusal { remedy: objection.remedy, ..Refusal::new(code, reason, next_step) });
-    }
-}
 
 /// What is known of a value from the keys that lead to it.
 #[derive(Clone, Copy, Default)]
@@ -94,10 +57,8 @@ impl<'a> Scan<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.value(place, key, item)),
             Value::String(text) => self.text(place, key, text),
             Value::Bool(flag) => self.switch(place, key, if *flag { "true" } else { "false" }),
-            Value::Number(number) if matches!(number.as_str(), "0" | "1") => {
-                self.switch(place, key, number.as_str())
-            }
-            Value::Number(_) | Value::Null => {}
+            Value::Number(number) => self.switch(place, key, number.as_str()),
+            Value::Null => {}
         }
     }
 
@@ -161,7 +122,6 @@ impl<'a> Scan<'a> {
             return;
         }
         let Role { statement, is_selector, is_program, .. } = place.role;
-        let is_json = trimmed.starts_with(['{', '[', '"']);
         if let Some(language) = statement {
             self.statement(place, key, language, text);
         }
@@ -172,15 +132,17 @@ impl<'a> Scan<'a> {
             self.refuse_argument(&format!("its value is {:?}", clip(text, 60)), key);
         }
         // A `command` of `status` is the name of an operation, not a program.
-        if is_program && !(is_selector && !text.contains(' ') && asks_for_read(text)) {
+        let is_name = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte));
+        if is_program && !(is_selector && is_name() && asks_for_read(text)) {
             self.findings.program = Some(clip(key, 80).into_owned());
         }
         self.switch(place, key, trimmed);
-        if is_json && trimmed.contains('"') {
+        if trimmed.starts_with(['{', '[', '"']) {
             self.wrapped(place, key, trimmed);
-        } else if is_json {
             // Some servers also take the quotes of Python and JSON5.
-            self.wrapped(place, key, &trimmed.replace('\'', "\""));
+            if let Some(json) = with_double_quotes(trimmed) {
+                self.wrapped(place, key, &json);
+            }
         }
     }
 
@@ -199,8 +161,9 @@ impl<'a> Scan<'a> {
             Some(false) if self.signature.language().is_none() => ["false", "f", "0", "no", "n", "off"],
             _ => return,
         };
-        if spellings.iter().any(|spelling| value.trim_end().eq_ignore_ascii_case(spelling)) {
-            self.refuse_argument(&format!("its value is {}", value.trim_end()), key);
+        let value = number_text(value.trim_end());
+        if spellings.iter().any(|spelling| value.eq_ignore_ascii_case(spelling)) {
+            self.refuse_argument(&format!("its value is {value}"), key);
         }
     }
 
@@ -258,4 +221,27 @@ impl<'a> Scan<'a> {
             "Leave it out, or give it a value that only reads.",
         ));
     }
+}
+
+/// `text` with its strings in JSON's quotes, if any of them is in single ones.
+fn with_double_quotes(text: &str) -> Option<String> {
+    text.find('\'')?;
+    let (mut json, mut open, mut characters) = (String::with_capacity(text.len()), None, text.chars());
+    let mut has_single = false;
+    while let Some(character) = characters.next() {
+        match (open, character) {
+            (Some(_), '\\') => {
+                let escaped = characters.next();
+                json.extend((escaped != Some('\'')).then_some('\\').into_iter().chain(escaped));
+            }
+            (None, '"' | '\'') | (Some('"'), '"') | (Some('\''), '\'') => {
+                has_single |= character == '\'';
+                open = open.xor(Some(character));
+                json.push('"');
+            }
+            (Some(_), '"') => json.push_str(r#"\""#),
+            _ => json.push(character),
+        }
+    }
+    has_single.then_some(json)
 }

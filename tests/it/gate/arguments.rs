@@ -38,12 +38,17 @@ fn a_selector_is_found_at_any_depth_and_in_any_spelling() {
 fn json_in_a_string_is_read_as_leniently_as_any_server_might() {
     let mut bench = Bench::new(json!([tool("get_data")]));
     bench.passes("get_data", json!({"body": r#"{"action": "list", "title": "delete"}"#}));
+    bench.passes("get_data", json!({"body": r#"{"title": "set 'action': 'delete'"}"#}));
+    bench.passes("get_data", json!({"body": r#"{'action': 'list', 'sql': "SELECT 'a'"}"#}));
     let wrap = |inner: &str| json!({"body": inner}).to_string();
     for body in [
         r#" [{"action": "delete"}]"#,
         r#"{"action": "delete", "action": "list"}"#,
         r#"{"\u0061ction": "d\u0065lete",}"#,
         "{'action': 'delete'}",
+        r#"{'note': "it's", 'action': 'delete'}"#,
+        r#"{'note': 'a 5" disk, it\'s said', "action": 'delete'}"#,
+        r#"{/* it's */ "action": "delete"}"#,
         &wrap(r#"{"save": true}"#),
     ] {
         bench.refuses("write_argument", "get_data", json!({"body": body}));
@@ -110,6 +115,8 @@ fn a_switch_can_ask_for_a_write() {
         json!({"seen": true}),
         json!({"markAsRead": "true"}),
         json!({"create_if_missing": 1}),
+        json!({"create_if_missing": 1.0}),
+        json!({"dry_run": 0.0}),
         json!({"delete_history": true}),
         json!({"clear_cache": "y"}),
         json!({"update_index": true}),
@@ -159,4 +166,18 @@ fn code_to_run_cancels_name_and_hint() {
     let mut bench = Bench::new(json!([hinted(tool_with("get_page", properties))]));
     bench.passes("get_page", json!({"code": "form.submit()"}));
     bench.refuses("not_provably_read_only", "get_page", json!({"script": "form.submit()"}));
+}
+
+#[test]
+fn a_command_passes_only_as_the_bare_name_of_a_read() {
+    let mut bench =
+        Bench::new(json!([tool_with("get_state", json!({"command": text("The command to run")}))]));
+    for command in ["status", "list-pods"] {
+        bench.passes("get_state", json!({"command": command}));
+    }
+    for command in
+        ["find . -fprint a", "find${IFS}.${IFS}-fprint${IFS}a", "{find,.,-fprint,a}", "search/a.sh"]
+    {
+        bench.refuses("not_provably_read_only", "get_state", json!({"command": command}));
+    }
 }
