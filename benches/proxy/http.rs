@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use crate::http_client::{Connection, header, runtime};
 use crate::rig::{
-    INITIALIZE, INITIALIZED, Rig, Running, assert_rows, call, in_turns, own_path, print_latency, readgate,
+    INITIALIZE, INITIALIZED, Readgate, Rig, Running, assert_rows, call, in_turns, own_path, print_latency,
 };
 
 struct Contender {
-    name: &'static str,
+    name: String,
     port: u16,
     path: &'static str,
     tool: &'static str,
@@ -19,7 +19,7 @@ struct Contender {
 
 impl Contender {
     /// `command` is given a free port.
-    fn start(name: &'static str, command: impl FnOnce(u16) -> Command) -> Self {
+    fn start(name: &str, command: impl FnOnce(u16) -> Command) -> Self {
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let process = Running::start(command(port).stdout(Stdio::null()));
         let (path, tool) = if name == "mcp-proxy" { ("/", "echo/get_rows") } else { ("/mcp", "get_rows") };
@@ -33,7 +33,7 @@ impl Contender {
             let session = header(&head, "mcp-session-id").map(str::to_owned);
             Connection::open(port, path, session.as_deref()).await?.post(INITIALIZED).await.map(|_| session)
         });
-        Self { name, port, path, tool, session: session.unwrap(), _process: process }
+        Self { name: name.to_owned(), port, path, tool, session: session.unwrap(), _process: process }
     }
 
     /// Keeps one call open on each connection for `time`, and returns every call's round trip.
@@ -92,12 +92,12 @@ fn nginx(rig: &Rig, server_port: u16) -> Contender {
 }
 
 fn readgates(rig: &Rig, target: &[&str]) -> Vec<Contender> {
-    let start = |(name, ledger): (_, String)| {
-        Contender::start(name, |port| {
-            readgate(&ledger, &[&["--listen", &format!("127.0.0.1:{port}")], target].concat())
+    let start = |readgate: &Readgate| {
+        Contender::start(&readgate.name, |port| {
+            readgate.command(&[&["--listen", &format!("127.0.0.1:{port}")], target].concat())
         })
     };
-    rig.ledgers().into_iter().map(start).collect()
+    rig.readgates().iter().map(start).collect()
 }
 
 pub fn before_an_http_server(rig: &Rig) {
@@ -112,7 +112,10 @@ pub fn before_an_http_server(rig: &Rig) {
     contenders.extend(readgates(rig, &["--url", &url]));
     println!("1 connection");
     let times = in_turns(&mut contenders, 10, |contender| contender.load(1, Duration::from_millis(200)));
-    contenders.iter().zip(times).for_each(|(contender, mut times)| print_latency(contender.name, &mut times));
+    contenders
+        .iter()
+        .zip(times)
+        .for_each(|(contender, mut times)| print_latency(&contender.name, &mut times));
     print_throughput(&mut contenders);
 }
 

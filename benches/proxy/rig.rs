@@ -31,17 +31,43 @@ impl Rig {
         path
     }
 
-    /// Each store that a contender can keep its ledger in, with the contender's name.
-    pub fn ledgers(&self) -> Vec<(&'static str, String)> {
-        let postgres = std::env::var("READGATE_TEST_POSTGRES").ok().map(|url| ("readgate, PostgreSQL", url));
-        [("readgate", self.path("ledger.db"))].into_iter().chain(postgres).collect()
+    /// This build, on a new SQLite ledger.
+    pub fn readgate(&self) -> Readgate {
+        let program = env!("CARGO_BIN_EXE_readgate").to_owned();
+        Readgate { name: "readgate".to_owned(), program, ledger: self.path("ledger.db") }
+    }
+
+    /// This build on each store, and the builds whose paths `READGATE_BENCH_OTHERS` lists. The machine's speed
+    /// drifts too much for a change to be judged by two separate runs.
+    pub fn readgates(&self) -> Vec<Readgate> {
+        let postgres = std::env::var("READGATE_TEST_POSTGRES").map(|ledger| Readgate {
+            name: "readgate, PostgreSQL".to_owned(),
+            ledger,
+            ..self.readgate()
+        });
+        let others = std::env::var("READGATE_BENCH_OTHERS").unwrap_or_default();
+        let others = others.split_terminator(':').map(|path| Readgate {
+            name: path.to_owned(),
+            program: path.to_owned(),
+            ..self.readgate()
+        });
+        [self.readgate()].into_iter().chain(postgres).chain(others).collect()
     }
 }
 
-pub fn readgate(ledger: &str, flags: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_readgate"));
-    command.args(["run", "--ledger", ledger, "--name", "echo"]).args(flags).env("NO_PROXY", "*");
-    command
+/// A build of readgate, and the ledger that it is to use.
+pub struct Readgate {
+    pub name: String,
+    program: String,
+    ledger: String,
+}
+
+impl Readgate {
+    pub fn command(&self, flags: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["run", "--ledger", &self.ledger, "--name", "echo"]).args(flags).env("NO_PROXY", "*");
+        command
+    }
 }
 
 pub fn own_path() -> String {

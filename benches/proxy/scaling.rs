@@ -33,7 +33,7 @@ pub fn sql(_: &Rig) {
 
 pub fn result_size(rig: &Rig) {
     let start = |megabytes: usize| {
-        let mut agent = Agent::through_readgate(&rig.path("ledger.db"), &[], 1);
+        let mut agent = Agent::through_readgate(&rig.readgate(), &[], 1);
         agent.time_calls(1);
         (megabytes, agent.process.memory("VmRSS"), agent)
     };
@@ -64,8 +64,7 @@ pub fn probes(rig: &Rig) {
     };
     let (mut early, mut late) = (Vec::new(), Vec::new());
     for _ in 0..7 {
-        let mut agent =
-            Agent::through_readgate(&rig.path("ledger.db"), &["--mode", "probe", "--budget", "2000"], 1);
+        let mut agent = Agent::through_readgate(&rig.readgate(), &["--mode", "probe", "--budget", "2000"], 1);
         let times: Vec<Duration> = (1..=1002).map(|n| agent.time(probe(n))).collect();
         early.extend(&times[7..12]);
         late.extend(&times[997..]);
@@ -76,7 +75,7 @@ pub fn probes(rig: &Rig) {
 
 pub fn tool_count(rig: &Rig) {
     let mut contenders =
-        [200, 2000].map(|tools| (tools, Agent::through_readgate(&rig.path("ledger.db"), &[], tools)));
+        [200, 2000].map(|tools| (tools, Agent::through_readgate(&rig.readgate(), &[], tools)));
     let times = in_turns(&mut contenders, 20, |(_, agent)| agent.time_calls(250));
     contenders
         .iter()
@@ -86,7 +85,7 @@ pub fn tool_count(rig: &Rig) {
 
 pub fn memory(rig: &Rig) {
     const AT_ONCE: usize = 25;
-    let mut agent = Agent::through_readgate(&rig.path("ledger.db"), &[], 1);
+    let mut agent = Agent::through_readgate(&rig.readgate(), &[], 1);
     agent.time_calls(1);
     println!("{:<24} {:>5.1} MB", "idle", agent.process.memory("VmRSS"));
     for calls in (AT_ONCE..=1_000_000).step_by(AT_ONCE) {

@@ -5,8 +5,8 @@ use std::process::{ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::rig::{
-    INITIALIZE, INITIALIZED, Rig, Running, assert_rows, call, in_turns, own_path, percentile, print_latency,
-    readgate,
+    INITIALIZE, INITIALIZED, Readgate, Rig, Running, assert_rows, call, in_turns, own_path, percentile,
+    print_latency,
 };
 
 pub struct Agent {
@@ -26,8 +26,8 @@ impl Agent {
         agent
     }
 
-    pub fn through_readgate(ledger: &str, flags: &[&str], tools: usize) -> Self {
-        Self::connect(readgate(ledger, flags).args(["--", &own_path(), "serve-stdio", &tools.to_string()]))
+    pub fn through_readgate(readgate: &Readgate, flags: &[&str], tools: usize) -> Self {
+        Self::connect(readgate.command(flags).args(["--", &own_path(), "serve-stdio", &tools.to_string()]))
     }
 
     fn direct() -> Self {
@@ -61,20 +61,19 @@ impl Agent {
 pub fn round_trip(rig: &Rig) {
     let floor =
         Agent::connect(Command::new("sh").args(["-c", r#"cat | "$0" serve-stdio 1 | cat"#, &own_path()]));
+    let readgates = rig.readgates();
     let mut contenders = vec![("no proxy", Agent::direct()), ("cat | server | cat", floor)];
-    contenders.extend(
-        rig.ledgers().into_iter().map(|(name, ledger)| (name, Agent::through_readgate(&ledger, &[], 1))),
-    );
+    contenders.extend(readgates.iter().map(|it| (it.name.as_str(), Agent::through_readgate(it, &[], 1))));
     let times = in_turns(&mut contenders, 20, |(_, agent)| agent.time_calls(500));
     contenders.iter().zip(times).for_each(|((name, _), mut times)| print_latency(name, &mut times));
 }
 
 /// From the start of the process to the answer to `initialize`, and to the first tool result.
 pub fn start_up(rig: &Rig) {
-    let used = rig.path("ledger.db");
+    let used = rig.readgate();
     Agent::through_readgate(&used, &[], 1).time_calls(500);
     let (on_used, on_new) =
-        (|| Agent::through_readgate(&used, &[], 1), || Agent::through_readgate(&rig.path("new.db"), &[], 1));
+        (|| Agent::through_readgate(&used, &[], 1), || Agent::through_readgate(&rig.readgate(), &[], 1));
     let mut contenders: [(&str, &dyn Fn() -> Agent); 3] =
         [("no proxy", &Agent::direct), ("readgate", &on_used), ("readgate, new ledger", &on_new)];
     let times = in_turns(&mut contenders, 21, |(_, connect)| {
