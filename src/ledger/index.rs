@@ -1,8 +1,10 @@
 //! The newest observations, in bounded memory.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
+use ahash::HashMap;
 use dashmap::DashMap;
 
 use super::Scope;
@@ -12,6 +14,10 @@ use crate::observe::Observation;
 const TERM_BYTES: usize = 48;
 const OBSERVATION_BYTES: usize = 384;
 
+/// The terms, from [`Scope::term`], of the values that a result showed. They are found on first use, so that
+/// the agent need not wait for that.
+pub type Terms = LazyLock<Vec<u64>, Box<dyn FnOnce() -> Vec<u64> + Send>>;
+
 /// An observation with its place in the ledger.
 pub struct Kept {
     pub id: String,
@@ -19,12 +25,16 @@ pub struct Kept {
     pub observation: Observation,
     pub(super) call: i64,
     pub(super) scope: Arc<Scope>,
-    pub(super) terms: Vec<u64>,
+    pub(super) terms: Terms,
 }
 
 impl Kept {
+    fn data_bytes(&self) -> usize {
+        self.observation.data().retained_bytes() + OBSERVATION_BYTES
+    }
+
     fn bytes(&self) -> usize {
-        self.observation.data().retained_bytes() + self.terms.len() * TERM_BYTES + OBSERVATION_BYTES
+        self.data_bytes() + self.terms.len() * TERM_BYTES
     }
 
     pub(super) fn belongs_to(&self, scope: &Scope) -> bool {
@@ -33,48 +43,40 @@ impl Kept {
 }
 
 pub struct Index {
-    by_call: DashMap<i64, Arc<Kept>>,
-    /// The newest call whose result showed each value.
-    by_term: DashMap<u64, i64>,
-    queue: Mutex<Queue>,
+    by_call: DashMap<i64, Arc<Kept>, ahash::RandomState>,
+    shelf: Mutex<Shelf>,
     bound: usize,
 }
 
 #[derive(Default)]
-struct Queue {
+struct Shelf {
+    /// The newest observation, until its terms are entered.
+    arrival: Option<Arc<Kept>>,
     oldest_first: VecDeque<Arc<Kept>>,
+    /// The newest call whose result showed each value. One lock covers all the terms of a result, which is
+    /// several times quicker than a lock for each.
+    by_term: HashMap<u64, i64>,
     bytes: usize,
 }
 
 impl Index {
     pub fn new(bound: usize) -> Self {
-        Self { by_call: DashMap::new(), by_term: DashMap::new(), queue: Mutex::default(), bound }
+        Self { by_call: DashMap::default(), shelf: Mutex::default(), bound }
     }
 
     pub fn insert(&self, kept: &Arc<Kept>) {
-        // One huge result must not push out all the others.
-        if kept.bytes() > self.bound / 2 {
+        if !self.has_room_for(kept.data_bytes()) {
             return kept.scope.mark_outgrown();
         }
-        let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.by_call.insert(kept.call, Arc::clone(kept)).is_some() {
-            return;
+        let mut shelf = self.shelf();
+        if self.by_call.insert(kept.call, Arc::clone(kept)).is_none() {
+            shelf.arrival = Some(Arc::clone(kept));
         }
-        for term in &kept.terms {
-            self.by_term.insert(*term, kept.call);
-        }
-        queue.bytes += kept.bytes();
-        queue.oldest_first.push_back(Arc::clone(kept));
-        while queue.bytes > self.bound
-            && let Some(evicted) = queue.oldest_first.pop_front()
-        {
-            queue.bytes -= evicted.bytes();
-            evicted.scope.mark_outgrown();
-            self.by_call.remove(&evicted.call);
-            for term in &evicted.terms {
-                self.by_term.remove_if(term, |_, call| *call == evicted.call);
-            }
-        }
+    }
+
+    /// Does now what the next search would have to do first.
+    pub fn catch_up(&self) {
+        drop(self.shelf());
     }
 
     pub fn by_call(&self, call: i64) -> Option<Arc<Kept>> {
@@ -82,13 +84,59 @@ impl Index {
     }
 
     pub fn by_term(&self, term: u64) -> Option<Arc<Kept>> {
-        let call = *self.by_term.get(&term)?;
-        self.by_call(call)
+        self.shelf().by_term.get(&term).and_then(|call| self.by_call(*call))
     }
 
     /// Newest first.
     pub fn recent(&self, scope: &Scope, most: usize) -> Vec<Arc<Kept>> {
-        let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        queue.oldest_first.iter().rev().filter(|kept| kept.belongs_to(scope)).take(most).cloned().collect()
+        let shelf = self.shelf();
+        shelf.oldest_first.iter().rev().filter(|kept| kept.belongs_to(scope)).take(most).cloned().collect()
+    }
+
+    /// One huge result must not push out all the others.
+    fn has_room_for(&self, bytes: usize) -> bool {
+        bytes <= self.bound / 2
+    }
+
+    /// The shelf, with every observation so far entered.
+    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+        let mut shelf = self.shelf.lock().unwrap_or_else(PoisonError::into_inner);
+        match shelf.arrival.take() {
+            Some(kept) if self.has_room_for(kept.bytes()) => shelf.push(kept),
+            Some(kept) => self.forget(&kept),
+            None => {}
+        }
+        while shelf.bytes > self.bound
+            && let Some(evicted) = shelf.pop()
+        {
+            self.forget(&evicted);
+        }
+        shelf
+    }
+
+    fn forget(&self, kept: &Kept) {
+        kept.scope.mark_outgrown();
+        self.by_call.remove(&kept.call);
+    }
+}
+
+impl Shelf {
+    fn push(&mut self, kept: Arc<Kept>) {
+        self.by_term.extend(kept.terms.iter().map(|term| (*term, kept.call)));
+        self.bytes += kept.bytes();
+        self.oldest_first.push_back(kept);
+    }
+
+    fn pop(&mut self) -> Option<Arc<Kept>> {
+        let kept = self.oldest_first.pop_front()?;
+        self.bytes -= kept.bytes();
+        for term in kept.terms.iter() {
+            if let Entry::Occupied(newest) = self.by_term.entry(*term)
+                && *newest.get() == kept.call
+            {
+                newest.remove();
+            }
+        }
+        Some(kept)
     }
 }

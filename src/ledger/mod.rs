@@ -18,7 +18,7 @@ mod store;
 mod verify;
 mod writer;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 pub use archive::Archive;
@@ -26,7 +26,7 @@ pub use budget::BudgetUse;
 pub use chain::Head;
 pub use entry::{Decision, Event, Outcome, Reply};
 pub use error::LedgerError;
-pub use index::Kept;
+pub use index::{Kept, Terms};
 pub use pins::{Pin, Pins};
 pub use recall::{Recalled, Search};
 pub use record::{EventRecord, Filter, Record};
@@ -43,7 +43,7 @@ use crate::observe::Observation;
 pub struct Ledger {
     writer: Writer,
     archive: Arc<Archive>,
-    index: Index,
+    index: Arc<Index>,
     stores_results: bool,
 }
 
@@ -77,14 +77,9 @@ impl Ledger {
     /// Fails only on a ledger that must not be touched. One that is out of reach is tried again on each call.
     pub async fn open(settings: &LedgerSettings) -> Result<Self, LedgerError> {
         let archive = Arc::new(Archive::new(settings.clone()));
-        let writer = Writer::start(settings.clone(), Arc::clone(&archive)).await?;
-        let options = &settings.options;
-        Ok(Self {
-            writer,
-            archive,
-            index: Index::new(options.index_bytes),
-            stores_results: options.store_results,
-        })
+        let index = Arc::new(Index::new(settings.options.index_bytes));
+        let writer = Writer::start(settings.clone(), Arc::clone(&archive), Arc::clone(&index)).await?;
+        Ok(Self { writer, archive, index, stores_results: settings.options.store_results })
     }
 
     /// Spends from the budget and commits the decision, both or neither. A refusal is recorded as well.
@@ -109,19 +104,22 @@ impl Ledger {
         let _ = self.writer.append(Entry::Refused { decision, refusal }).await;
     }
 
-    /// Records how an admitted call ended, and makes its observation citable. `values` are the terms, from
-    /// [`Scope::term`], of the values that it showed.
+    /// Records how an admitted call ended, and makes its observation citable.
     pub async fn settle(
         &self,
         receipt: Receipt,
         reply: Reply,
-        observed: Option<(Observation, Vec<u64>)>,
+        observed: Option<(Observation, Terms)>,
     ) -> Option<Arc<Kept>> {
         let Receipt { call, observation_id: id, tool, scope, admitted_at, .. } = receipt;
         let is_shared = scope.is_lasting();
         let kept =
             observed.map(|(observation, terms)| Arc::new(Kept { id, call, tool, scope, observation, terms }));
         if let Some(kept) = &kept {
+            if is_shared {
+                // The agent waits in any case, and here this holds up no other call.
+                LazyLock::force(&kept.terms);
+            }
             self.index.insert(kept);
         }
         let settlement = Settlement {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::record::{call_of, observation_id};
 use super::store::{Param, Row};
-use super::{Archive, Kept, Ledger, LedgerError, Scope};
+use super::{Archive, Kept, Ledger, LedgerError, Scope, Terms};
 use crate::observe::Observation;
 
 /// How many records one query looks through. Other work runs between two of them.
@@ -124,6 +124,8 @@ fn read_kept(row: &mut Row, scope: &Arc<Scope>) -> Result<Arc<Kept>, LedgerError
         observation: Observation::new(row.take()?, code.is_some()),
         call,
         scope: Arc::clone(scope),
-        terms: terms.as_chunks().0.iter().copied().map(u64::from_be_bytes).collect(),
+        terms: Terms::new(Box::new(move || {
+            terms.as_chunks().0.iter().copied().map(u64::from_be_bytes).collect()
+        })),
     }))
 }

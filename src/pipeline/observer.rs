@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Pipeline;
 use super::tasks::Tasks;
 use crate::catalog::Tool;
-use crate::ledger::{Event, Kept, Receipt, Reply, Scope};
+use crate::ledger::{Event, Kept, Receipt, Reply, Scope, Terms};
 use crate::observe::{Observation, Tally};
 use crate::upstream::UpstreamError;
 use crate::wire::{Json, Object, Response, RpcError, ToolCall, clip, meta};
@@ -116,10 +116,8 @@ impl Observer {
         reply: Reply,
         observation: Option<Observation>,
     ) -> Option<Arc<Kept>> {
-        let (
-            OpenCall { receipt, call, traceparent, .. },
-            Pipeline { target, metrics, ledger, provenance, .. },
-        ) = (open, &*self.pipeline);
+        let OpenCall { receipt, call, traceparent, .. } = open;
+        let Pipeline { target, metrics, ledger, .. } = &*self.pipeline;
         metrics.count_forwarded(reply.outcome(), reply.code, receipt.elapsed());
         // A line for every success would cost more than the call. The ledger has them all.
         if traceparent.is_some() || reply.code.is_some() || tracing::enabled!(tracing::Level::DEBUG) {
@@ -133,17 +131,20 @@ impl Observer {
                 "call ended"
             );
         }
-        let observed = observation.map(|observation| {
-            let mut terms = Vec::new();
-            observation.observed_values(call.arguments(), &provenance.names, |value| {
-                terms.push(self.scope.term(value))
-            });
+        let observed = observation.map(|observation| (observation.clone(), self.terms(observation, call)));
+        ledger.settle(receipt, reply, observed).await
+    }
+
+    fn terms(&self, observation: Observation, call: Arc<ToolCall>) -> Terms {
+        let (pipeline, scope) = (Arc::clone(&self.pipeline), Arc::clone(&self.scope));
+        Terms::new(Box::new(move || {
+            let (names, mut terms) = (&pipeline.provenance.names, Vec::new());
+            observation.observed_values(call.arguments(), names, |value| terms.push(scope.term(value)));
             terms.sort_unstable();
             terms.dedup();
             terms.shrink_to_fit();
-            (observation, terms)
-        });
-        ledger.settle(receipt, reply, observed).await
+            terms
+        }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one task that appends. Whatever is waiting when it runs shares one commit.
 
 mod batch;
+mod queue;
 mod task;
 
 use std::sync::Arc;
@@ -8,17 +9,17 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use tokio::sync::{mpsc, oneshot};
 
+use self::queue::{Queue, Queued};
 use self::task::WriterTask;
 use super::chain::Hash;
 use super::entry::{Entry, Settlement};
+use super::index::Index;
 use super::{Archive, Event, LedgerError};
 use crate::config::LedgerSettings;
 use crate::gate::Refusal;
 
-const QUEUED_JOBS: usize = 1024;
-
 pub struct Writer {
-    jobs: mpsc::Sender<(Job, Option<Waiter>)>,
+    jobs: mpsc::Sender<Queued>,
     streak: Arc<AtomicI64>,
 }
 
@@ -32,6 +33,12 @@ enum Job {
     Close,
 }
 
+impl Job {
+    fn result_bytes(&self) -> usize {
+        if let Self::Settle(settlement) = self { settlement.data().map_or(0, str::len) } else { 0 }
+    }
+}
+
 type Waiter = oneshot::Sender<Result<Option<Appended>, LedgerError>>;
 
 pub struct Appended {
@@ -42,10 +49,14 @@ pub struct Appended {
 }
 
 impl Writer {
-    pub async fn start(settings: LedgerSettings, archive: Arc<Archive>) -> Result<Self, LedgerError> {
-        let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
+    pub async fn start(
+        settings: LedgerSettings,
+        archive: Arc<Archive>,
+        index: Arc<Index>,
+    ) -> Result<Self, LedgerError> {
+        let (jobs, queue) = Queue::new();
         let streak = Arc::default();
-        tokio::spawn(WriterTask::open(settings, archive, Arc::clone(&streak)).await?.run(queue));
+        tokio::spawn(WriterTask::open(settings, archive, index, Arc::clone(&streak)).await?.run(queue));
         Ok(Self { jobs, streak })
     }
 

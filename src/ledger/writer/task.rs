@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
-use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use super::batch::Batch;
-use super::{Appended, Job, QUEUED_JOBS, Waiter};
+use super::queue::{Group, QUEUED_JOBS, Queue};
+use super::{Appended, Job};
 use crate::config::LedgerSettings;
 use crate::ledger::chain::Chain;
 use crate::ledger::entry::{Entry, Settlement};
+use crate::ledger::index::Index;
 use crate::ledger::store::{IfMissing, Store};
 use crate::ledger::{Archive, LedgerError};
 
-const LINGER: Duration = Duration::from_millis(1);
 const TICK: Duration = Duration::from_secs(1);
 /// How often the chain's head is logged and old records are looked for.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
@@ -25,6 +25,7 @@ const HELD_BYTES: usize = 32 << 20;
 pub struct WriterTask {
     settings: LedgerSettings,
     archive: Arc<Archive>,
+    index: Arc<Index>,
     store: Option<Store>,
     chain: Chain,
     logged_position: i64,
@@ -43,12 +44,14 @@ impl WriterTask {
     pub async fn open(
         settings: LedgerSettings,
         archive: Arc<Archive>,
+        index: Arc<Index>,
         streak: Arc<AtomicI64>,
     ) -> Result<Self, LedgerError> {
         let opened = Store::open(&settings, IfMissing::Create).await;
         let mut task = Self {
             settings,
             archive,
+            index,
             store: None,
             chain: Chain::start(),
             logged_position: 0,
@@ -68,40 +71,32 @@ impl WriterTask {
         Ok(task)
     }
 
-    pub async fn run(mut self, mut queue: mpsc::Receiver<(Job, Option<Waiter>)>) {
+    pub async fn run(mut self, mut queue: Queue) {
         let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + TICK, TICK);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let (mut group, mut is_busy) = (Vec::new(), false);
+        let mut group = Vec::new();
         loop {
             tokio::select! {
-                received = queue.recv_many(&mut group, QUEUED_JOBS) => if received == 0 { return },
+                is_open = queue.wait(&mut group) => if !is_open { return },
                 _ = ticks.tick() => {
                     self.retry_held().await;
                     self.keep_up();
                     continue;
                 }
             }
-            if group.iter().all(|(_, waiter)| waiter.is_none()) {
-                // Nobody waits for these, so the reply to the agent goes out first, and they may share the
-                // next decision's commit.
-                let _ = tokio::time::timeout(LINGER, queue.recv_many(&mut group, QUEUED_JOBS)).await;
-            } else if is_busy {
-                // A commit costs much the same for many calls as for one, so those that are about to ask join in.
-                tokio::task::yield_now().await;
-                group.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUED_JOBS));
-            }
-            is_busy = group.iter().filter(|(_, waiter)| waiter.is_some()).count() > 1;
+            queue.gather(&mut group).await;
             if group.iter().any(|(job, _)| matches!(job, Job::Close)) {
                 return self.close(group).await;
             }
             self.serve(&mut group).await;
+            self.index.catch_up();
             if self.has_grown() {
                 self.keep_up();
             }
         }
     }
 
-    async fn close(mut self, mut group: Vec<(Job, Option<Waiter>)>) {
+    async fn close(mut self, mut group: Group) {
         self.retry_held().await;
         group.sort_by_key(|(job, _)| matches!(job, Job::Close));
         self.serve(&mut group).await;
@@ -116,7 +111,7 @@ impl WriterTask {
         self.archive.close();
     }
 
-    async fn serve(&mut self, group: &mut Vec<(Job, Option<Waiter>)>) {
+    async fn serve(&mut self, group: &mut Group) {
         let is_idle =
             |job: &Job| matches!(job, Job::Flush) || (matches!(job, Job::Close) && self.chain.position == 0);
         let committed = if group.iter().all(|(job, _)| is_idle(job)) {
@@ -186,9 +181,9 @@ impl WriterTask {
     }
 
     fn hold(&mut self, job: Job) {
+        self.held_bytes += job.result_bytes();
         match job {
             Job::Settle(settlement) => {
-                self.held_bytes += settlement.data().map_or(0, str::len);
                 let stored = settlement.stored.filter(|_| self.held_bytes <= HELD_BYTES);
                 self.held.push(Job::Settle(Settlement { stored, ..settlement }));
             }
