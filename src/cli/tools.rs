@@ -6,6 +6,7 @@ use super::context::{settings, upstream_failure, with_server};
 use super::failure::{Failure, Outcome};
 use super::terminal::{self, Style};
 use crate::config::{LedgerFlags, TargetFlags, ToolRule};
+use crate::gate;
 use crate::pipeline::{Catalogue, Pipeline, ToolVerdict};
 
 /// Show each tool's verdict and why. Calls no tool
@@ -63,7 +64,7 @@ fn print_table(rows: &[ToolVerdict]) -> Outcome {
 fn suggest(pipeline: &Pipeline, catalogue: &Catalogue) -> Outcome {
     let mut count = 0;
     for assessment in catalogue.assessments() {
-        let Some(suggestion) = pipeline.gate.suggest(assessment) else { continue };
+        let Some(suggestion) = gate::suggest(assessment) else { continue };
         let tool = assessment.tool().name();
         terminal::line(format!("## {tool}: {}", pipeline.redactor.text(&suggestion.why)))?;
         for line in rule_as_toml(&pipeline.target.name, tool, &suggestion.rule)?.lines() {

@@ -17,6 +17,11 @@ pub fn state_folder() -> Result<PathBuf, ConfigError> {
     Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("readgate"))
 }
 
+/// The OAuth tokens' folder, which a sandbox must hide.
+pub fn token_folder() -> Result<PathBuf, ConfigError> {
+    Ok(state_folder()?.join("tokens"))
+}
+
 pub(super) fn default_ledger() -> Result<PathBuf, ConfigError> {
     Ok(state_folder()?.join("ledger.db"))
 }

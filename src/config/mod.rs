@@ -25,7 +25,7 @@ pub use budget::{Budget, Window};
 pub use error::{ConfigError, nearest};
 pub use file::{Http, LedgerOptions, Redaction};
 pub use flags::{Flags, LedgerFlags, TargetFlags};
-pub use folders::{create_private_folder, expand_home, state_folder};
+pub use folders::{create_private_folder, expand_home, state_folder, token_folder};
 pub use limits::Limits;
 pub use policy::{ClientRequest, Identifiers, Pattern, Policy, Price, ProvenanceMode, SqlDialect, ToolRule};
 pub use target::{LocalServer, RemoteServer, Sandbox, Server, Target};

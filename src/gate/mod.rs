@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use assessment::{Assessment, Verdict};
 pub use refusal::{Code, Refusal};
-pub use suggest::Suggestion;
+pub use suggest::suggest;
 
 use self::statement::Statements;
 use crate::catalog::{Misfit, Tool};
@@ -68,11 +68,6 @@ impl Gate {
             return Err(refusal.clone());
         }
         Ok(ReadOnly { call: Arc::clone(call), tool: Arc::clone(tool), proof })
-    }
-
-    /// A rule that would open the reads of a refused tool, for a person to review.
-    pub fn suggest(&self, assessment: &Assessment) -> Option<Suggestion> {
-        suggest::suggest(assessment)
     }
 }
 

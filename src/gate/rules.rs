@@ -6,7 +6,7 @@ use super::arguments::{Findings, Signature};
 use super::statement::{Language, Passed, Statements};
 use super::{Code, Refusal};
 use crate::config::Policy;
-use crate::wire::{Json, fold_case, is_unprintable};
+use crate::wire::{Json, fold_case, is_unprintable, pointer_key};
 
 #[derive(Default)]
 pub struct Rules {
@@ -121,9 +121,7 @@ struct Path {
 impl Path {
     fn new(written: &str) -> Self {
         let steps = match written.strip_prefix('/') {
-            Some(pointer) => {
-                pointer.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect()
-            }
+            Some(pointer) => pointer.split('/').map(pointer_key).collect(),
             None => vec![written.to_owned()],
         };
         Self { written: written.to_owned(), steps }

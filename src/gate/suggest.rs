@@ -24,6 +24,7 @@ pub struct Suggestion {
     pub rule: ToolRule,
 }
 
+/// A rule that would open the reads of a refused tool, for a person to review.
 pub fn suggest(assessment: &Assessment) -> Option<Suggestion> {
     let Verdict::Refused(refusal) = assessment.verdict() else { return None };
     let is_liftable = matches!(refusal.code, Code::Destructive | Code::WriteVerb | Code::NotProvablyReadOnly);

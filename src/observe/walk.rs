@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 
 use super::escape::text_of;
 use super::span::cut;
+use crate::wire::pointer_step;
 use crate::wire::tokens::{Token, Tokens};
 
 const MAX_NAME: usize = 1024;
@@ -66,7 +67,7 @@ impl<'a> Walk<'a> {
         for level in changed {
             let _ = match level.index() {
                 Some(index) => write!(self.pointer, "/{index}"),
-                None => write!(self.pointer, "/{}", text_of(level.key).replace('~', "~0").replace('/', "~1")),
+                None => self.pointer.write_str(&pointer_step(&text_of(level.key))),
             };
             level.pointer_end = self.pointer.len();
         }

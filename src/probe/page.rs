@@ -6,7 +6,7 @@ use std::fmt;
 use super::answer::{Failure, Members};
 use crate::ledger::Kept;
 use crate::wire::tokens::unquote;
-use crate::wire::{Json, Object, clip, pointer_step};
+use crate::wire::{Json, Object, clip, pointer_key, pointer_step};
 
 const DATA_BYTES: usize = 16 << 10;
 const MOST_IDENTIFIERS: usize = 200;
@@ -123,7 +123,7 @@ fn value_at(data: &Json, pointer: &str) -> Option<Json> {
         Some(items) => {
             items.into_iter().nth(step.parse().ok().filter(|index: &usize| index.to_string() == step)?)
         }
-        None => value.object()?.remove(&step.replace("~1", "/").replace("~0", "~")),
+        None => value.object()?.remove(&pointer_key(step)),
     })
 }
 

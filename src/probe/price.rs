@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::catalog::{Outliner, Tool};
 use crate::config::Price;
+use crate::wire::pointer_key;
 
 #[derive(Serialize)]
 pub struct Cost<'a> {
@@ -39,7 +40,7 @@ fn count(value: &Value) -> Option<f64> {
 fn default_at<'a>(schema: &'a Value, pointer: &str) -> Option<&'a Value> {
     let outliner = Outliner::new(schema);
     let member = |outer: &'a Value, step: &str| {
-        let key = step.replace("~1", "/").replace("~0", "~");
+        let key = pointer_key(step);
         outliner.outline(outer).members.into_iter().find(|(name, _)| *name == key).map(|(_, inner)| inner)
     };
     outliner.outline(pointer.split('/').skip(1).try_fold(schema, member)?).default

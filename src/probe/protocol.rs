@@ -6,7 +6,7 @@ use super::answer::{Members, tool_result};
 use super::{Probe, manual};
 use crate::wire::{
     Era, ErrorCode, Exchange, Json, LEGACY_VERSIONS, MODERN_VERSION, Notification, Object, Request, Response,
-    RpcError, ToolCall, clip, meta, method,
+    RpcError, ToolCall, agreed_version, clip, meta, method,
 };
 
 /// The tools change only with readgate's version.
@@ -97,9 +97,8 @@ fn greeting() -> Object {
 }
 
 fn initialize(params: &Object) -> Object {
-    let (requested, [newest, ..]) = (params.string("protocolVersion"), LEGACY_VERSIONS);
-    let agreed = LEGACY_VERSIONS.into_iter().find(|known| Some(*known) == requested.as_deref());
-    greeting().with("protocolVersion", agreed.unwrap_or(newest)).with("serverInfo", server_info())
+    let agreed = agreed_version(params.string("protocolVersion").as_deref());
+    greeting().with("protocolVersion", agreed).with("serverInfo", server_info())
 }
 
 fn cacheable(era: &Era, result: Object) -> Object {

@@ -15,7 +15,7 @@ use super::refusal::Form;
 use crate::gate::Code;
 use crate::upstream::{Audience, UpstreamError};
 use crate::wire::{
-    Era, Exchange, LEGACY_VERSIONS, Message, Notification, Object, Outbox, Request, Response, ToolCall, meta,
+    Era, Exchange, Message, Notification, Object, Outbox, Request, Response, ToolCall, agreed_version, meta,
     method,
 };
 
@@ -69,12 +69,10 @@ impl Relay {
         self.stand_in.owes_greeting.store(link.is_some(), Ordering::Release);
         *greeting = link.map(|_| request.clone());
         let Some(link) = link else { return replied };
-        let [newest, ..] = LEGACY_VERSIONS;
-        let version =
-            request.params.string("protocolVersion").filter(|asked| LEGACY_VERSIONS.contains(&&**asked));
+        let version = agreed_version(request.params.string("protocolVersion").as_deref());
         let result = self
             .asking_for_login(link)
-            .with("protocolVersion", version.as_deref().unwrap_or(newest))
+            .with("protocolVersion", version)
             .with("capabilities", json!({"tools": {"listChanged": true}}))
             .with("serverInfo", json!({"name": self.link.pipeline.target.name, "version": "unknown"}))
             .with(

@@ -6,6 +6,12 @@ pub const MODERN_VERSION: &str = "2026-07-28";
 /// Newest first.
 pub const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
+/// The version with which readgate answers an `initialize` of its own.
+pub fn agreed_version(requested: Option<&str>) -> &'static str {
+    let [newest, ..] = LEGACY_VERSIONS;
+    LEGACY_VERSIONS.into_iter().find(|known| Some(*known) == requested).unwrap_or(newest)
+}
+
 /// Keys of `_meta`.
 pub mod meta {
     pub const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";

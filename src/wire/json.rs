@@ -72,7 +72,7 @@ impl Json {
 
     /// The members, if this is an object. Of two equal keys only the last is kept.
     pub fn object(&self) -> Option<Object> {
-        let (mut tokens, mut members) = (self.inside(Token::OpenObject)?, IndexMap::new());
+        let (mut tokens, mut members) = (self.inside(Token::OpenObject)?, IndexMap::default());
         while let Some(Token::Key(key)) = tokens.next() {
             members.insert(unquote(key).into_owned(), self.part(tokens.value()?));
         }
@@ -157,7 +157,7 @@ impl From<&str> for Json {
 
 /// A JSON object opened one level deep, in its original order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Object(IndexMap<String, Json>);
+pub struct Object(IndexMap<String, Json, ahash::RandomState>);
 
 impl Object {
     pub fn get(&self, key: &str) -> Option<&Json> {
@@ -233,11 +233,6 @@ fn on_one_line(text: String) -> String {
     let mut bytes = text.into_bytes();
     bytes.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')).for_each(|byte| *byte = b' ');
     String::from_utf8(bytes).unwrap_or_default()
-}
-
-/// The step of a JSON pointer that leads to `key`, with its slash.
-pub fn pointer_step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 pub(super) fn write_string(text: &str, out: &mut String) {

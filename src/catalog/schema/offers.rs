@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Outliner;
 use crate::catalog::scalar_text;
+use crate::wire::pointer_key;
 
 #[derive(Default)]
 pub struct Offers<'a> {
@@ -38,7 +39,7 @@ impl<'a> Outliner<'a> {
         for step in pointer.split('/').skip(1) {
             // An array's items are among its parts already.
             if !value.is_some_and(Value::is_array) {
-                let key = step.replace("~1", "/").replace("~0", "~");
+                let key = pointer_key(step);
                 let member = parts.iter().filter_map(|part| part.get("properties")?.get(&key));
                 parts =
                     member.flat_map(|schema| self.parts(schema)).take(super::outline::MOST_PARTS).collect();

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::config::folders::default_ledger;
 use crate::config::{
-    ConfigError, LedgerLocation, LedgerSettings, PinMode, Sandbox, Server, Target, state_folder,
+    ConfigError, LedgerLocation, LedgerSettings, PinMode, Sandbox, Server, Target, token_folder,
 };
 
 /// As many links as Linux follows in one path.
@@ -103,7 +103,7 @@ fn own_files(
 }
 
 fn private_state() -> Result<Vec<(&'static str, PathBuf)>, ConfigError> {
-    let mut private = vec![("readgate's stored tokens", state_folder()?.join("tokens"))];
+    let mut private = vec![("readgate's stored tokens", token_folder()?)];
     private.extend(ledger_files(&default_ledger()?)?);
     Ok(private)
 }

@@ -17,7 +17,7 @@ use super::registration::Client;
 use super::scopes::Scopes;
 use super::token::Tokens;
 use crate::config::oauth::{GrantType, OAuth};
-use crate::config::{create_private_folder, state_folder};
+use crate::config::{create_private_folder, token_folder};
 use crate::wire::hex;
 
 const VERSION: u32 = 1;
@@ -82,7 +82,7 @@ impl Store {
     }
 
     fn folder() -> Result<PathBuf, OAuthError> {
-        Ok(state_folder().map_err(|error| OAuthError::Unusable(error.to_string()))?.join("tokens"))
+        token_folder().map_err(|error| OAuthError::Unusable(error.to_string()))
     }
 
     /// Needs no lock, since the file is only ever replaced whole.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, LOCATION, USER_AGENT};
+use http::header::{ACCEPT, LOCATION};
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use http_body_util::{BodyExt, Full, Limited};
 use serde::de::DeserializeOwned;
@@ -101,7 +101,6 @@ impl Web {
         body: Bytes,
     ) -> Result<(StatusCode, Value), OAuthError> {
         headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
-        headers.insert(USER_AGENT, HeaderValue::from_static(concat!("readgate/", env!("CARGO_PKG_VERSION"))));
         let sending = async {
             let mut at = self.admit(url)?;
             for _ in 0..=MOST_REDIRECTS {

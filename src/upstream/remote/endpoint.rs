@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, LOCATION, USER_AGENT};
+use http::header::{AUTHORIZATION, LOCATION};
 use http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use http_body_util::Full;
 use hyper::body::Incoming;
@@ -37,10 +37,7 @@ impl Endpoint {
         redactor: &Arc<Redactor>,
     ) -> Result<Self, ConfigError> {
         let trust = if server.url.scheme() == "https" { Trust::System } else { Trust::FileOnly };
-        let mut headers = server.headers.clone();
-        headers
-            .entry(USER_AGENT)
-            .or_insert(HeaderValue::from_static(concat!("readgate/", env!("CARGO_PKG_VERSION"))));
+        let headers = server.headers.clone();
         let uri =
             server.url.as_str().parse().map_err(|_| ConfigError::new("the server's URL is not valid"))?;
         let authorizer =

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Error, Shop, TOOLS};
-use crate::wire::{ErrorCode, LEGACY_VERSIONS, MODERN_VERSION, RpcError, meta, method};
+use crate::wire::{ErrorCode, MODERN_VERSION, RpcError, agreed_version, meta, method};
 
 const INSTRUCTIONS: &str = "A small tea shop: customers, their orders, and the products in them.";
 const CACHE_MS: u32 = 3_600_000;
@@ -52,10 +52,8 @@ fn answer(shop: &Shop, method: &str, params: &Params) -> Result<Value, RpcError>
     let capabilities = json!({"tools": {}});
     let mut result = match method {
         method::INITIALIZE => {
-            let [newest, ..] = LEGACY_VERSIONS;
-            let agreed = LEGACY_VERSIONS.into_iter().find(|version| *version == params.protocol_version);
             json!({
-                "protocolVersion": agreed.unwrap_or(newest),
+                "protocolVersion": agreed_version(Some(&params.protocol_version)),
                 "capabilities": capabilities,
                 "serverInfo": identity,
                 "instructions": INSTRUCTIONS,

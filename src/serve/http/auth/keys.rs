@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock, Weak};
 use std::time::{Duration, Instant};
 
 use http::Uri;
-use http::header::{ACCEPT, USER_AGENT};
+use http::header::ACCEPT;
 use http_body_util::{BodyExt, Full, Limited};
 use tokio::sync::Mutex;
 
@@ -119,7 +119,6 @@ impl Source {
 async fn fetch(url: &Uri, client: &HttpClient) -> Result<String, String> {
     let request = http::Request::get(url)
         .header(ACCEPT, "application/jwk-set+json, application/json")
-        .header(USER_AGENT, concat!("readgate/", env!("CARGO_PKG_VERSION")))
         .body(Full::default());
     let response = client.send(request.map_err(|it| it.to_string())?).await.map_err(|error| match error {
         UpstreamError::Unreachable(cause) | UpstreamError::BrokeOff(cause) => cause,

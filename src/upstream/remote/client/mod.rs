@@ -8,7 +8,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::PROXY_AUTHORIZATION;
+use http::HeaderValue;
+use http::header::{PROXY_AUTHORIZATION, USER_AGENT};
 use http::uri::Scheme;
 use http_body_util::Full;
 use hyper::body::Incoming;
@@ -24,6 +25,7 @@ use crate::upstream::UpstreamError;
 /// Below the five seconds after which Node and uvicorn close an idle connection, so that a call is not
 /// written to one that is just being closed.
 const IDLE_TIME: Duration = Duration::from_secs(4);
+const OWN_NAME: HeaderValue = HeaderValue::from_static(concat!("readgate/", env!("CARGO_PKG_VERSION")));
 
 pub struct HttpClient {
     client: Client<HttpsConnector<Dialer>, Full<Bytes>>,
@@ -64,6 +66,7 @@ impl HttpClient {
         &self,
         mut request: http::Request<Full<Bytes>>,
     ) -> Result<http::Response<Incoming>, UpstreamError> {
+        request.headers_mut().entry(USER_AGENT).or_insert(OWN_NAME);
         if request.uri().scheme() == Some(&Scheme::HTTP)
             && let Some(login) =
                 self.dialer.proxies.intercept(request.uri()).and_then(|proxy| proxy.basic_auth().cloned())

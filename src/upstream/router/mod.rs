@@ -1,0 +1,158 @@
+//! Takes each message from the server to whoever it is for.
+
+mod open;
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::sync::watch;
+
+use self::open::{OpenRequests, Route};
+pub use self::open::{Replied, Ticket};
+use super::UpstreamError;
+use super::allowance::Allowance;
+use crate::wire::{Bounds, Id, Malformed, Message, Outbox, Request, Response, method};
+
+/// Who hears what the server sends unasked.
+pub enum Audience {
+    /// One client on one channel, as on stdio.
+    Client(Outbox),
+    /// One client with a stream for each request, and this one for the rest. It may have no reader.
+    Session(Outbox),
+    /// Many clients, each of which hears only of its own requests. None may hold up the others.
+    Shared,
+}
+
+/// Applies policy to the server's own requests and notifications.
+pub trait Screen: Send + Sync {
+    fn screen(&self, message: Message) -> Pin<Box<dyn Future<Output = Screened> + Send + '_>>;
+}
+
+pub enum Screened {
+    Pass(Message),
+    /// readgate answers the server itself.
+    Answer(Response),
+    Drop,
+}
+
+pub struct Router {
+    pub target: String,
+    pub bounds: Bounds,
+    audience: Audience,
+    screen: Arc<dyn Screen>,
+    open: OpenRequests,
+    allowance: Allowance,
+    /// Counts the times that the server's tools may have changed.
+    pub tools_changed: AtomicU64,
+    closed: watch::Sender<Option<UpstreamError>>,
+}
+
+impl Router {
+    pub fn new(target: &str, audience: Audience, screen: Arc<dyn Screen>, bounds: Bounds) -> Self {
+        Self {
+            target: target.to_owned(),
+            bounds,
+            audience,
+            screen,
+            open: OpenRequests::default(),
+            allowance: Allowance::new(target),
+            tools_changed: AtomicU64::new(0),
+            closed: watch::Sender::new(None),
+        }
+    }
+
+    /// Gives `request` the id, and if need be the progress token, that the server is to see.
+    pub fn register(
+        &self,
+        request: &mut Request,
+        stream: Option<Outbox>,
+    ) -> Result<Ticket<'_>, UpstreamError> {
+        self.allowance.earn();
+        let ticket = self.open.register(request, stream, matches!(self.audience, Audience::Shared));
+        // Checked after the insert, so that a close at this very moment is not missed.
+        self.closed_by().map_or(Ok(ticket), Err)
+    }
+
+    pub fn is_open(&self, number: u64) -> bool {
+        self.open.contains(number)
+    }
+
+    /// Fails every open request, and every later one, with `cause`.
+    pub fn close(&self, cause: UpstreamError) {
+        self.closed.send_if_modified(|closed| closed.is_none() && closed.replace(cause.clone()).is_none());
+        self.open.fail_all(&cause);
+    }
+
+    pub fn closed_by(&self) -> Option<UpstreamError> {
+        self.closed.borrow().clone()
+    }
+
+    pub async fn closed(&self) -> UpstreamError {
+        let mut closed = self.closed.subscribe();
+        closed
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|cause| cause.clone())
+            .unwrap_or(UpstreamError::Closed)
+    }
+
+    pub fn fail(&self, number: u64, cause: UpstreamError) {
+        self.open.fail(number, cause);
+    }
+
+    /// Fails the request that an unreadable message was meant to answer, if that can be told.
+    pub fn fail_malformed(&self, malformed: &Malformed, on_stream_of: Option<u64>) {
+        let answered = malformed.id.as_ref().and_then(Id::number).filter(|_| malformed.is_response);
+        if let Some(number) = on_stream_of.or(answered) {
+            self.fail(number, UpstreamError::from(malformed));
+        }
+    }
+
+    /// Routes one message, and returns what the server is to be answered, if anything. `on_stream_of` is
+    /// the request on whose own HTTP stream the message came.
+    pub async fn deliver(&self, message: Message, on_stream_of: Option<u64>) -> Option<Response> {
+        if let Message::Response(response) = message {
+            if !self.open.complete(response, on_stream_of) {
+                tracing::debug!(target = self.target, "dropped a reply that answers no open request");
+            }
+            return None;
+        }
+        if let Message::Request(request) = &message
+            && let Err(error) = self.allowance.spend(request)
+        {
+            return Some(Response::error(request.id.clone(), error));
+        }
+        if matches!(&message, Message::Notification(sent) if sent.method == method::TOOLS_CHANGED) {
+            self.tools_changed.fetch_add(1, Ordering::Relaxed);
+        }
+        match self.screen.screen(message).await {
+            Screened::Pass(message) => self.relay(message, on_stream_of).await,
+            Screened::Answer(response) => return Some(response),
+            Screened::Drop => {}
+        }
+        None
+    }
+
+    async fn relay(&self, mut message: Message, on_stream_of: Option<u64>) {
+        let route = self.open.route(&mut message, on_stream_of);
+        let encoded = message.encode();
+        // A client that has gone, or that never opens its stream, is no fault of the server's.
+        match (route, &self.audience) {
+            (Route::Request(number, stream), Audience::Shared) if on_stream_of.is_none() => {
+                if !stream.has_room_for(&encoded) {
+                    tokio::task::yield_now().await;
+                }
+                if stream.try_send(encoded).is_err() {
+                    let reason = "the client reads this request's stream too slowly, and its buffer is full";
+                    self.fail(number, UpstreamError::LimitExceeded(reason.to_owned()));
+                }
+            }
+            (Route::Request(_, stream), _) => _ = stream.send(encoded).await,
+            (Route::General, Audience::Client(outbox)) => _ = outbox.send(encoded).await,
+            (Route::General, Audience::Session(outbox)) => _ = outbox.try_send(encoded),
+            (Route::General, Audience::Shared) | (Route::Nowhere, _) => {}
+        }
+    }
+}

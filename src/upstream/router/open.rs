@@ -1,0 +1,195 @@
+//! The requests that await their replies.
+//!
+//! The server sees only ids that are made here, so that callers who use the same id, and readgate's own
+//! requests, never collide.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::oneshot;
+
+use crate::upstream::UpstreamError;
+use crate::wire::{Id, Json, Message, Notification, Object, Outbox, Request, Response, meta, method};
+
+pub type Replied = Result<Response, UpstreamError>;
+
+#[derive(Default)]
+pub struct OpenRequests {
+    by_number: Mutex<BTreeMap<u64, Open>>,
+    last_number: AtomicU64,
+}
+
+struct Open {
+    reply: oneshot::Sender<Replied>,
+    client_id: Id,
+    stream: Option<Outbox>,
+    /// The token as the client gave it, and as the server knows it.
+    progress_token: Option<(Id, Id)>,
+    has_progressed: bool,
+    takes_logs: bool,
+    is_subscription: bool,
+}
+
+/// Keeps a request's place until it is dropped.
+pub struct Ticket<'a> {
+    requests: &'a OpenRequests,
+    pub number: u64,
+    pub reply: oneshot::Receiver<Replied>,
+}
+
+impl Ticket<'_> {
+    /// Whether the server has reported progress since this was last asked.
+    pub fn take_progress(&self) -> bool {
+        self.requests
+            .open()
+            .get_mut(&self.number)
+            .is_some_and(|open| std::mem::take(&mut open.has_progressed))
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.requests.open().remove(&self.number);
+    }
+}
+
+impl OpenRequests {
+    fn open(&self) -> MutexGuard<'_, BTreeMap<u64, Open>> {
+        self.by_number.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Where the server `is_shared`, the clients' progress tokens could collide too.
+    pub fn register(&self, request: &mut Request, stream: Option<Outbox>, is_shared: bool) -> Ticket<'_> {
+        let number = self.last_number.fetch_add(1, Ordering::Relaxed) + 1;
+        let client_id = std::mem::replace(&mut request.id, number.into());
+        let given = request.params.object("_meta").unwrap_or_default();
+        let is_subscription = request.method == method::LISTEN;
+        let takes_logs = !is_subscription && (!is_shared || given.get(meta::LOG_LEVEL).is_some());
+        let progress_token = given.get(meta::PROGRESS_TOKEN).and_then(Id::read).map(|token| {
+            if !is_shared {
+                return (token.clone(), token);
+            }
+            request.params.set("_meta", given.with(meta::PROGRESS_TOKEN, &request.id));
+            (token, request.id.clone())
+        });
+        let (reply, replied) = oneshot::channel();
+        let open = Open {
+            reply,
+            client_id,
+            stream,
+            progress_token,
+            has_progressed: false,
+            takes_logs,
+            is_subscription,
+        };
+        self.open().insert(number, open);
+        Ticket { requests: self, number, reply: replied }
+    }
+
+    pub fn contains(&self, number: u64) -> bool {
+        self.open().contains_key(&number)
+    }
+
+    pub fn fail(&self, number: u64, cause: UpstreamError) {
+        if let Some(open) = self.open().remove(&number) {
+            let _ = open.reply.send(Err(cause));
+        }
+    }
+
+    pub fn fail_all(&self, cause: &UpstreamError) {
+        for open in std::mem::take(&mut *self.open()).into_values() {
+            let _ = open.reply.send(Err(cause.clone()));
+        }
+    }
+
+    /// Hands a reply to its request, and says whether there is one.
+    pub fn complete(&self, mut response: Response, on_stream_of: Option<u64>) -> bool {
+        // An error on a request's own stream is about that request, whatever id the server gave it.
+        let number =
+            on_stream_of.filter(|_| response.body.is_err()).or_else(|| response.id.as_ref()?.number());
+        let number = number.filter(|number| on_stream_of.is_none_or(|own| own == *number));
+        let Some(open) = number.and_then(|number| self.open().remove(&number)) else {
+            return false;
+        };
+        if let Ok(result) = &mut response.body
+            && subscription_of(result).is_some()
+        {
+            result.edit("_meta", |tags| tags.set(meta::SUBSCRIPTION_ID, &open.client_id));
+        }
+        response.id = Some(open.client_id);
+        let _ = open.reply.send(Ok(response));
+        true
+    }
+
+    /// Finds the request that a message is about, and puts the client's own ids back into it.
+    pub fn route(&self, message: &mut Message, on_stream_of: Option<u64>) -> Route {
+        let mut open = self.open();
+        let mut is_chatter = true;
+        if let Message::Notification(Notification { method, params, .. }) = message {
+            if let Some(route) = route_by_id(&mut open, method, params) {
+                return route;
+            }
+            is_chatter = method == method::LOG;
+        }
+        let found = match on_stream_of {
+            Some(number) => open.get_key_value(&number),
+            // stdio does not say which request a log line or a question belongs to. The newest is likeliest.
+            None if is_chatter => {
+                open.iter().rev().find(|(_, open)| open.takes_logs && open.stream.is_some())
+            }
+            None => None,
+        };
+        found.and_then(|(number, open)| open.route(*number)).unwrap_or(Route::General)
+    }
+}
+
+pub enum Route {
+    Request(u64, Outbox),
+    General,
+    Nowhere,
+}
+
+impl Open {
+    fn route(&self, number: u64) -> Option<Route> {
+        Some(Route::Request(number, self.stream.clone()?))
+    }
+}
+
+/// Routes a notification that names its request, by a progress token or a subscription id.
+fn route_by_id(open: &mut BTreeMap<u64, Open>, method: &str, params: &mut Object) -> Option<Route> {
+    if method == method::PROGRESS {
+        let token = Id::read(params.get(meta::PROGRESS_TOKEN)?)?;
+        let (number, open) =
+            open.iter_mut().find(|(_, open)| open.progress_token.as_ref().is_some_and(|t| t.1 == token))?;
+        params.set(meta::PROGRESS_TOKEN, &open.progress_token.as_ref()?.0);
+        open.has_progressed = true;
+        return open.route(*number);
+    }
+    let subscription = subscription_of(params);
+    let cancelled = params.get("requestId").and_then(Json::decode).filter(|_| method == method::CANCELLED);
+    // A legacy server cancels requests of its own, whose ids are not readgate's to rewrite.
+    let cancelled = cancelled.filter(|number| open.get(number).is_some_and(|open| open.is_subscription));
+    if subscription.is_none() && cancelled.is_none() {
+        return None;
+    }
+    let number = cancelled.or_else(|| subscription.as_ref()?.decode());
+    let Some((number, listener)) = number.and_then(|number| open.get_key_value(&number)) else {
+        return Some(Route::Nowhere);
+    };
+    if subscription.is_some() {
+        params.edit("_meta", |tags| tags.set(meta::SUBSCRIPTION_ID, &listener.client_id));
+    }
+    if cancelled.is_some() {
+        params.set("requestId", &listener.client_id);
+    }
+    let route = listener.route(*number);
+    if let Some(ended) = cancelled.and_then(|number| open.remove(&number)) {
+        let _ = ended.reply.send(Err(UpstreamError::Cancelled));
+    }
+    route
+}
+
+fn subscription_of(body: &Object) -> Option<Json> {
+    body.object("_meta")?.remove(meta::SUBSCRIPTION_ID)
+}

@@ -1,0 +1,11 @@
+//! The escapes of a JSON pointer (RFC 6901).
+
+/// The step of a JSON pointer that leads to `key`, with its slash.
+pub fn pointer_step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The key that a step, without its slash, leads to.
+pub fn pointer_key(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
