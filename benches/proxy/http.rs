@@ -100,7 +100,7 @@ fn readgates(rig: &Rig, target: &[&str]) -> Vec<Contender> {
     rig.readgates().iter().map(start).collect()
 }
 
-pub fn before_an_http_server(rig: &Rig) {
+fn before_an_http_server(rig: &Rig) -> Vec<Contender> {
     let server = Contender::start("no proxy", |port| {
         let mut command = Command::new(own_path());
         command.args(["serve-http", &port.to_string()]);
@@ -110,13 +110,21 @@ pub fn before_an_http_server(rig: &Rig) {
     let mut contenders =
         vec![server, nginx(rig, port), mcp_proxy(rig, &format!("transport = 'http'\nurl = '{url}'"))];
     contenders.extend(readgates(rig, &["--url", &url]));
+    contenders
+}
+
+pub fn round_trip(rig: &Rig) {
+    let mut contenders = before_an_http_server(rig);
     println!("1 connection");
-    let times = in_turns(&mut contenders, 10, |contender| contender.load(1, Duration::from_millis(200)));
+    let times = in_turns(&mut contenders, 30, |contender| contender.load(1, Duration::from_millis(100)));
     contenders
         .iter()
         .zip(times)
         .for_each(|(contender, mut times)| print_latency(&contender.name, &mut times));
-    print_throughput(&mut contenders);
+}
+
+pub fn under_load(rig: &Rig) {
+    print_throughput(&mut before_an_http_server(rig));
 }
 
 pub fn before_a_stdio_server(rig: &Rig) {

@@ -20,9 +20,10 @@ use rig::Rig;
 
 type Section = (&'static str, fn(&Rig));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("stdio", stdio::round_trip),
-    ("http", http::before_an_http_server),
+    ("http", http::round_trip),
+    ("load", http::under_load),
     ("bridge", http::before_a_stdio_server),
     ("sql", scaling::sql),
     ("size", scaling::result_size),

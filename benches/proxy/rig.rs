@@ -136,5 +136,10 @@ pub fn in_turns<C, T>(
 }
 
 pub fn print_latency(name: &str, times: &mut [Duration]) {
-    println!("{name:<24} median {:>7.0} µs   p99 {:>7.0} µs", percentile(times, 50), percentile(times, 99));
+    let [median, p99] = [50, 99].map(|percent| percentile(times, percent));
+    let mean = times.iter().sum::<Duration>().as_secs_f64() * 1e6 / times.len() as f64;
+    let longest = times.last().unwrap().as_secs_f64() * 1e3;
+    println!(
+        "{name:<24} median {median:>5.0} µs   p99 {p99:>5.0} µs   mean {mean:>5.0} µs   longest {longest:>5.1} ms"
+    );
 }

@@ -47,7 +47,6 @@ impl Run {
             Some(_) => (Builder::new_multi_thread(), LogFormat::Json),
             None => (Builder::new_current_thread(), LogFormat::Text),
         };
-        return_large_buffers();
         let log = (self.log_format.unwrap_or(format), LevelFilter::INFO);
         block_with(
             runtime,
@@ -60,17 +59,5 @@ impl Run {
                 served => Ok(served?),
             }),
         )
-    }
-}
-
-/// Once it has freed a large block, glibc serves later ones from the heap, where they leave holes that
-/// stay resident. A fixed threshold has it give each back.
-fn return_large_buffers() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "no safe wrapper for mallopt exists")]
-    // SAFETY: mallopt takes two integers, and no other thread is running yet.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
     }
 }

@@ -30,6 +30,12 @@ impl Count {
         Ok(Self { used: row.take()?, opened: row.take()? })
     }
 
+    async fn load(store: &mut Store, scope: &Scope, window: Window, time: i64) -> Result<Self, LedgerError> {
+        let sql = "SELECT used, opened FROM budgets WHERE target = $1 AND scope = $2 AND period = $3";
+        let key = [(&scope.target).into(), (&scope.name).into(), window.name().into()];
+        Ok(store.query(sql, &key, Self::read).await?.pop().unwrap_or_default().at(time, window))
+    }
+
     fn reopens(self, window: Window) -> Option<i64> {
         window.milliseconds().map(|length| self.opened.saturating_add(length))
     }
@@ -55,10 +61,7 @@ impl Meters {
         if let Some(meter) = self.0.iter_mut().find(is_same) {
             return Ok(meter.spend(time));
         }
-        let sql = "SELECT used, opened FROM budgets WHERE target = $1 AND scope = $2 AND period = $3";
-        let key = [(&scope.target).into(), (&scope.name).into(), budget.window.name().into()];
-        let count =
-            store.query(sql, &key, Count::read).await?.pop().unwrap_or_default().at(time, budget.window);
+        let count = Count::load(store, scope, budget.window, time).await?;
         Ok(self.0.push_mut(Meter { scope: Arc::clone(scope), budget, count }).spend(time))
     }
 
@@ -145,6 +148,12 @@ impl Archive {
         let mut store = self.borrow().await?;
         let spent = Meters::default().spend(&mut store, scope, budget, now()).await?;
         store.give_back(spent)?
+    }
+
+    pub async fn calls_left(&self, scope: &Scope, budget: Budget) -> Result<i64, LedgerError> {
+        let mut store = self.borrow().await?;
+        let count = Count::load(&mut store, scope, budget.window, now()).await?;
+        store.give_back((i64::from(budget.calls) - count.used).max(0))
     }
 
     /// The budgets that have been drawn on, of one target and scope or of all.

@@ -138,7 +138,7 @@ impl Observer {
     fn terms(&self, observation: Observation, call: Arc<ToolCall>) -> Terms {
         let (pipeline, scope) = (Arc::clone(&self.pipeline), Arc::clone(&self.scope));
         Terms::new(Box::new(move || {
-            let (names, mut terms) = (&pipeline.provenance.names, Vec::new());
+            let (names, mut terms) = (&pipeline.provenance.names, Vec::with_capacity(128));
             observation.observed_values(call.arguments(), names, |value| terms.push(scope.term(value)));
             terms.sort_unstable();
             terms.dedup();

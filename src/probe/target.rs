@@ -157,11 +157,7 @@ impl Target {
     /// From the ledger, since other processes may draw on the same budget and the operator may refill it.
     async fn budget_left(&self) -> Option<i64> {
         let (budget, scope) = (self.pipeline.target.budget?, &self.memory.scope);
-        let archive = self.pipeline.ledger.archive().await;
-        let uses = archive.budgets(Some(&scope.target), Some(&scope.name)).await.ok()?;
-        let used =
-            uses.iter().find(|drawn| drawn.window == budget.window.name()).map_or(0, |drawn| drawn.used);
-        Some((i64::from(budget.calls) - used).max(0))
+        self.pipeline.ledger.archive().await.calls_left(scope, budget).await.ok()
     }
 
     /// The members that tell of the connection.

@@ -67,10 +67,12 @@ impl Outflow {
     }
 
     /// Writes each message as a line. Once `done` resolves, it writes what is queued and returns.
+    /// While it `expects_more`, other tasks run before each write, so that their lines share it.
     pub async fn write_lines(
         mut self,
         mut sink: impl AsyncWrite + Unpin,
         done: impl Future,
+        expects_more: impl Fn() -> bool,
     ) -> io::Result<()> {
         let (mut done, mut is_done) = (std::pin::pin!(done), false);
         loop {
@@ -85,6 +87,9 @@ impl Outflow {
             };
             let Some((mut lines, _room)) = queued else { return Ok(()) };
             lines.push('\n');
+            if expects_more() {
+                tokio::task::yield_now().await;
+            }
             while lines.len() < BATCH_BYTES
                 && let Some(next) = self.try_next()
             {

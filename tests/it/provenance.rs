@@ -140,6 +140,27 @@ fn the_config_adds_names_exempts_arguments_and_lists_values() {
     assert_eq!(rig.witness.calls().len(), 1);
 }
 
+/// A result's values are found only after the agent has it, and in another way for each of these sizes: kept in
+/// memory, dropped from it once its values are counted, and never in it.
+#[test]
+fn a_value_can_be_used_at_once_whatever_the_size_of_its_result() {
+    let rig = Rig::new(shop()).config("[ledger]\nindex_bytes = 1_000_000");
+    let mut agent = rig.connect(&REQUIRED);
+    for rows in [1, 5_000, 18_000, 60_000] {
+        let ids: Vec<_> = (0..rows).map(|row| format!("i{rows}-{row}")).collect();
+        let seen = agent.play("list_items", json!({"json": ids})).observation_id();
+        let last = json!({"item_id": ids[rows - 1]});
+        agent
+            .call_with_meta("get_item", last.clone(), cite("/item_id", &seen, &format!("/{}", rows - 1)))
+            .success();
+        agent.call("get_item", last).success();
+        assert_eq!(
+            agent.call("get_item", json!({"item_id": format!("i{rows}-{rows}")})).refusal(),
+            UNOBSERVED
+        );
+    }
+}
+
 fn an_observation_outlasts_the_index(store: &Store) {
     let rig = store.rig(shop()).config("[ledger]\nindex_bytes = 20_000");
     let mut agent = rig.connect(&REQUIRED);

@@ -3,7 +3,6 @@
 //! Statements number their parameters `$1`, `$2` and so on, in the order of first use. Write transactions run one at a time across all
 //! processes, which is what makes budgets exact and sequence numbers gapless.
 
-mod checkpoint;
 mod postgres;
 mod row;
 mod sqlite;

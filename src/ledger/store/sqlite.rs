@@ -12,7 +12,6 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 
-use super::checkpoint::Checkpointer;
 use super::row::Cell;
 use super::{FORMAT_VERSION, IfMissing, Param, Row, SCHEMA};
 use crate::config::create_private_folder;
@@ -32,7 +31,6 @@ pub struct Sqlite {
     path: PathBuf,
     file: Option<u64>,
     path_checked: Instant,
-    checkpointer: Checkpointer,
 }
 
 impl Sqlite {
@@ -50,13 +48,8 @@ impl Sqlite {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let connection =
             Connection::open_with_flags(absolute, flags).map_err(|error| classify(path, &error))?;
-        let mut store = Self {
-            connection,
-            path: path.to_owned(),
-            file: file_number(path),
-            path_checked: Instant::now(),
-            checkpointer: Checkpointer::default(),
-        };
+        let mut store =
+            Self { connection, path: path.to_owned(), file: file_number(path), path_checked: Instant::now() };
         store.prepare(fsync).await?;
         Ok(store)
     }
@@ -75,7 +68,7 @@ impl Sqlite {
         let synchronous = if fsync { "FULL" } else { "NORMAL" };
         let pragmas = format!(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON;
-             PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -512;"
+             PRAGMA wal_autocheckpoint = 2000; PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -512;"
         );
         self.run(|connection| {
             connection.execute_batch(&pragmas).and_then(|()| spare_on_close(connection, false))
@@ -140,7 +133,6 @@ impl Sqlite {
     }
 
     pub async fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64, LedgerError> {
-        self.checkpointer.note_write(&self.path, params);
         // SQLite numbers `$1` and `$2` in the order of their first use, so statements keep to that order.
         self.run(|connection| connection.prepare_cached(sql)?.execute(params_from_iter(params)))
             .await

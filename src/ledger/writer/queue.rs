@@ -7,23 +7,23 @@ use tokio::sync::mpsc;
 use super::{Job, Waiter};
 
 pub const QUEUED_JOBS: usize = 1024;
-/// A larger reply takes several writes to reach the agent.
-const ONE_WRITE_BYTES: usize = 32 << 10;
-const LARGE_REPLY_TIME: Duration = Duration::from_millis(100);
+/// About how fast an agent reads. A large reply gets that time to leave, and to be freed, before it is stored.
+const REPLY_BYTES_A_MILLISECOND: usize = 200_000;
 
 pub type Queued = (Job, Option<Waiter>);
 pub type Group = Vec<Queued>;
 
 pub struct Queue {
     jobs: mpsc::Receiver<Queued>,
-    /// Whether several calls waited for the last commit.
+    /// Whether calls overlapped at the last commit.
     is_busy: bool,
+    ended_in_outcome: bool,
 }
 
 impl Queue {
     pub fn new() -> (mpsc::Sender<Queued>, Self) {
         let (sender, jobs) = mpsc::channel(QUEUED_JOBS);
-        (sender, Self { jobs, is_busy: false })
+        (sender, Self { jobs, is_busy: false, ended_in_outcome: true })
     }
 
     /// Adds at least one job to `group`, or returns false if none can come any more.
@@ -36,13 +36,18 @@ impl Queue {
     /// reads its reply.
     pub async fn gather(&mut self, group: &mut Group) {
         let is_awaited = waiters(group) > 0;
-        if !is_awaited && group.iter().any(|(job, _)| job.result_bytes() > ONE_WRITE_BYTES) {
-            let _ = tokio::time::timeout(LARGE_REPLY_TIME, self.wait(group)).await;
+        let reading =
+            group.iter().map(|(job, _)| job.result_bytes()).sum::<usize>() / REPLY_BYTES_A_MILLISECOND;
+        if !is_awaited && reading > 0 {
+            let _ = tokio::time::timeout(Duration::from_millis(reading as u64), self.wait(group)).await;
         } else if !is_awaited || self.is_busy {
             tokio::task::yield_now().await;
             group.extend(std::iter::from_fn(|| self.jobs.try_recv().ok()).take(QUEUED_JOBS));
         }
-        self.is_busy = waiters(group) > 1;
+        // One call at a time gives a decision and an outcome by turns.
+        let ends_in_outcome = matches!(group.last(), Some((Job::Settle(_), _)));
+        self.is_busy = waiters(group) > 1 || ends_in_outcome == self.ended_in_outcome;
+        self.ended_in_outcome = ends_in_outcome;
     }
 }
 

@@ -13,7 +13,7 @@ use super::stream::{EventStream, Source};
 use crate::serve::session::Session;
 use crate::wire::{Cancellation, ErrorCode, Exchange, Outbox, Outflow, Request, Response};
 
-/// A request at work in a task of its own, which runs to its end even if the client leaves.
+/// A request at work, which runs to its end even if the client leaves.
 pub struct Answer {
     /// The server's messages about the request.
     related: Outflow,
@@ -23,7 +23,9 @@ pub struct Answer {
 }
 
 enum Work {
-    Running(JoinHandle<Option<Response>>),
+    /// Driven by the connection's task, which spares a usual call the hops to another.
+    Inline(Pin<Box<dyn Future<Output = Option<Response>> + Send>>),
+    Spawned(JoinHandle<Option<Response>>),
     Done(Option<Response>),
 }
 
@@ -39,9 +41,16 @@ impl Answer {
         let exchange = Exchange { stream, cancellation: Cancellation::default(), headers: Some(headers) };
         let (serving, cancel_on_drop) =
             (session.begin(&request, &exchange), is_modern.then(|| exchange.cancellation.clone()));
-        // Boxed, since spawning would copy the large future several times.
-        let work = tokio::spawn(Box::pin(async move { serving.answer(request, &exchange).await }));
-        Self { related, work: Work::Running(work), cancel_on_drop }
+        let work = Work::Inline(Box::pin(async move { serving.answer(request, &exchange).await }));
+        Self { related, work, cancel_on_drop }
+    }
+
+    /// For when the connection no longer drives the work: it has closed, or goes at a slow reader's pace.
+    fn spawn(&mut self) {
+        self.work = match std::mem::replace(&mut self.work, Work::Done(None)) {
+            Work::Inline(work) => Work::Spawned(tokio::spawn(work)),
+            other => other,
+        };
     }
 
     /// JSON, unless something comes before the response. Also says whether the response is an error.
@@ -53,22 +62,28 @@ impl Answer {
                 (reply::json(status, &response), response.body.is_err())
             }
             Next::Last(None) => (reply::events(EventStream::new(None, self)), true),
-            Next::Related(first) => (reply::events(EventStream::new(Some(first), self)), false),
+            Next::Related(first) => {
+                self.spawn();
+                (reply::events(EventStream::new(Some(first), self)), false)
+            }
         }
     }
 
     fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Next> {
-        if let Work::Running(task) = &mut self.work
-            && let Poll::Ready(response) = Pin::new(task).poll(context)
-        {
-            self.work = Work::Done(response.ok().flatten());
+        let polled = match &mut self.work {
+            Work::Inline(work) => work.as_mut().poll(context),
+            Work::Spawned(task) => Pin::new(task).poll(context).map(Result::unwrap_or_default),
+            Work::Done(_) => Poll::Pending,
+        };
+        if let Poll::Ready(response) = polled {
+            self.work = Work::Done(response);
         }
         match &mut self.work {
             // What was sent before the response is queued by now, and goes first.
             Work::Done(response) => Poll::Ready(
                 self.related.try_next().map_or_else(|| Next::Last(response.take()), Next::Related),
             ),
-            Work::Running(_) => ready!(self.related.poll_next(context))
+            Work::Inline(_) | Work::Spawned(_) => ready!(self.related.poll_next(context))
                 .map_or(Poll::Pending, |message| Poll::Ready(Next::Related(message))),
         }
     }
@@ -85,7 +100,8 @@ impl Source for Answer {
 
 impl Drop for Answer {
     fn drop(&mut self) {
-        if let (Work::Running(_), Some(cancellation)) = (&self.work, &self.cancel_on_drop) {
+        self.spawn();
+        if let (Work::Spawned(_), Some(cancellation)) = (&self.work, &self.cancel_on_drop) {
             cancellation.cancel_because("the client closed the request's stream");
         }
     }

@@ -28,7 +28,7 @@ pub async fn serve(gateway: &Gateway, backend: Backend) -> Result<(), ServeError
     let session =
         Session::new(backend.start(gateway.settings.scope.as_deref(), Audience::Client(outbox.clone())));
     let (finish, finished) = oneshot::channel::<()>();
-    let mut writer = tokio::spawn(outflow.write_lines(pipes::stdout(), finished));
+    let mut writer = tokio::spawn(outflow.write_lines(pipes::stdout(), finished, || false));
     let mut reader = tokio::spawn(read(Arc::clone(&session), outbox, gateway.settings.limits));
     let server_gone = async {
         session.service.ended().await;

@@ -89,7 +89,7 @@ impl Child {
 
 /// Closing stdin is how a server is asked to exit.
 async fn write(outflow: Outflow, stdin: ChildStdin, router: Arc<Router>) {
-    let _ = outflow.write_lines(stdin, router.closed()).await;
+    let _ = outflow.write_lines(stdin, router.closed(), || router.open_count() > 1).await;
 }
 
 async fn read(stdout: ChildStdout, router: Arc<Router>, stdin: Outbox, log: Arc<ServerLog>) {

@@ -46,7 +46,7 @@ impl Remote {
                 return Err(broke_off);
             };
             tokio::time::sleep(resume.delay).await;
-            response = self.get(Some(last_event)).await.ok().filter(is_stream).ok_or(broke_off)?;
+            response = Box::pin(self.get(Some(last_event))).await.ok().filter(is_stream).ok_or(broke_off)?;
             resume.last_event = None;
         }
     }
@@ -56,8 +56,9 @@ impl Remote {
         response: http::Response<Incoming>,
         number: u64,
     ) -> Result<(), UpstreamError> {
-        let (not_mcp, succeeded) = (unusable(&response), response.status().is_success());
-        let bytes = read_whole(response.into_body(), self.router.bounds.bytes).await?;
+        let (head, body) = response.into_parts();
+        let succeeded = head.status.is_success();
+        let bytes = read_whole(body, self.router.bounds.bytes).await?;
         match Message::from_server(bytes, self.router.bounds) {
             Ok(Message::Response(reply)) if succeeded || reply.body.is_err() => {
                 self.route(Message::Response(reply), Some(number)).await
@@ -67,7 +68,7 @@ impl Remote {
             }
             _ => {}
         }
-        if self.router.is_open(number) { Err(not_mcp) } else { Ok(()) }
+        if self.router.is_open(number) { Err(unusable(&head)) } else { Ok(()) }
     }
 
     /// Routes a stream's messages until it ends, or until request `number` has its reply.
@@ -108,8 +109,8 @@ impl Remote {
         }
         if let Some(answer) = self.router.deliver(message, number).await {
             // Waiting here keeps a server that floods readgate with requests from piling up tasks.
-            let body = answer.encode().into();
-            let _ = tokio::time::timeout(super::COURTESY_TIME, self.post(self.session_headers(), body)).await;
+            let posting = Box::pin(self.post(self.session_headers(), answer.encode().into()));
+            let _ = tokio::time::timeout(super::COURTESY_TIME, posting).await;
         }
     }
 
@@ -131,8 +132,8 @@ pub fn is_stream(response: &http::Response<Incoming>) -> bool {
     response.status().is_success() && media_type(response.headers()) == EVENT_STREAM
 }
 
-pub fn unusable(response: &http::Response<Incoming>) -> UpstreamError {
-    let (status, media) = (response.status(), media_type(response.headers()));
+pub fn unusable(head: &http::response::Parts) -> UpstreamError {
+    let (status, media) = (head.status, media_type(&head.headers));
     let content = if media.is_empty() { "no content type" } else { &media };
     UpstreamError::BadAnswer(format!(
         "HTTP {status} with {content}, and no MCP reply. Check the server and its URL"

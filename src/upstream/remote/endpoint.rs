@@ -72,7 +72,8 @@ impl Endpoint {
             // Nobody waits for the answer to a GET or a DELETE, so nobody would be handed the link.
             let may_ask = method == Method::POST;
             let rejection = Rejection { bearer, challenge, zone: self.zone(), may_renew, may_ask };
-            let recovered = authorizer.recover(rejection).await.map_err(|error| self.explain(error))?;
+            let recovered =
+                Box::pin(authorizer.recover(rejection)).await.map_err(|error| self.explain(error))?;
             may_renew &= !recovered.is_new;
             bearer = Some(recovered.bearer);
         }

@@ -1,4 +1,6 @@
 //! A remote server, over Streamable HTTP in either era.
+//!
+//! The rare paths in this folder are boxed, so that they do not add to the size of every call's future.
 
 mod answer;
 mod body;
@@ -60,7 +62,7 @@ impl Remote {
                 self.post(headers, body).await?
             }
             Era::Legacy if request.method == method::INITIALIZE => {
-                return self.initialize(request, number, headers).await;
+                return Box::pin(self.initialize(request, number, headers)).await;
             }
             Era::Legacy => self.post_in_session(headers, body).await?,
         };
@@ -79,7 +81,7 @@ impl Remote {
             Message::Response(_) => self.post(self.session_headers(), body).await?,
             _ => self.post_in_session(HeaderMap::new(), body).await?,
         };
-        if response.status().is_success() { Ok(()) } else { Err(answer::unusable(&response)) }
+        if response.status().is_success() { Ok(()) } else { Err(answer::unusable(&response.into_parts().0)) }
     }
 
     pub fn tell_later(self: &Arc<Self>, message: Message) {

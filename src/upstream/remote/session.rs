@@ -112,7 +112,7 @@ impl Remote {
             return Ok(response);
         }
         // The server turned the message away for its session, so it has not run and can be sent again.
-        self.renew(renewals).await?;
+        Box::pin(self.renew(renewals)).await?;
         headers.extend(self.session_headers());
         self.post(headers, body).await
     }

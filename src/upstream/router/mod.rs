@@ -74,6 +74,10 @@ impl Router {
         self.closed_by().map_or(Ok(ticket), Err)
     }
 
+    pub fn open_count(&self) -> usize {
+        self.open.count()
+    }
+
     pub fn is_open(&self, number: u64) -> bool {
         self.open.contains(number)
     }

@@ -87,6 +87,10 @@ impl OpenRequests {
         Ticket { requests: self, number, reply: replied }
     }
 
+    pub fn count(&self) -> usize {
+        self.open().len()
+    }
+
     pub fn contains(&self, number: u64) -> bool {
         self.open().contains_key(&number)
     }
