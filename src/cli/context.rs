@@ -16,11 +16,7 @@ use crate::upstream::UpstreamError;
 
 /// Runs `work` on this thread alone, which spares every message a hop between threads.
 pub fn block_on<T>(work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
-    block_with(Builder::new_current_thread(), work)
-}
-
-pub fn block_with<T>(mut builder: Builder, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
-    let runtime = builder.enable_all().build()?;
+    let runtime = Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(work);
     // A read from a terminal cannot be interrupted, and must not keep the process alive.
     runtime.shutdown_background();

@@ -1,9 +1,8 @@
 //! `readgate run`
 
-use tokio::runtime::Builder;
 use tracing::level_filters::LevelFilter;
 
-use super::context::{block_with, with_gateway};
+use super::context::{block_on, with_gateway};
 use super::failure::{Failure, Outcome};
 use super::logging::LogFormat;
 use crate::config::{Flags, LedgerFlags, Mode, Settings, TargetFlags};
@@ -43,21 +42,15 @@ impl Run {
             listen: self.listen,
             allow_unauthenticated: self.allow_unauthenticated,
         })?;
-        let (runtime, format) = match settings.listen {
-            Some(_) => (Builder::new_multi_thread(), LogFormat::Json),
-            None => (Builder::new_current_thread(), LogFormat::Text),
-        };
+        let format = if settings.listen.is_some() { LogFormat::Json } else { LogFormat::Text };
         let log = (self.log_format.unwrap_or(format), LevelFilter::INFO);
-        block_with(
-            runtime,
-            with_gateway(settings, log, async |gateway| match crate::serve::serve(gateway).await {
-                // From here on stderr is a log, whose reader may expect JSON on every line.
-                Err(ServeError::Failed(cause)) => {
-                    tracing::error!("{cause}");
-                    Err(Failure::Status(3))
-                }
-                served => Ok(served?),
-            }),
-        )
+        block_on(with_gateway(settings, log, async |gateway| match crate::serve::serve(gateway).await {
+            // From here on stderr is a log, whose reader may expect JSON on every line.
+            Err(ServeError::Failed(cause)) => {
+                tracing::error!("{cause}");
+                Err(Failure::Status(3))
+            }
+            served => Ok(served?),
+        }))
     }
 }

@@ -11,6 +11,7 @@ mod reply;
 mod routes;
 mod sessions;
 mod stream;
+mod workers;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::TcpListener;
 
 use self::routes::Site;
+use self::workers::Workers;
 use super::ServeError;
 use crate::config::ConfigError;
 use crate::pipeline::Gateway;
@@ -47,7 +49,7 @@ pub async fn serve(gateway: &Arc<Gateway>, address: &str) -> Result<(), ServeErr
     protocol
         .timer(TokioTimer::new())
         .header_read_timeout(Duration::from_secs(options.request_seconds.into()));
-    let connections = GracefulShutdown::new();
+    let (connections, mut workers) = (GracefulShutdown::new(), Workers::new());
     let mut sweeps = tokio::time::interval(SWEEP_INTERVAL);
     loop {
         let accepted = tokio::select! {
@@ -58,20 +60,20 @@ pub async fn serve(gateway: &Arc<Gateway>, address: &str) -> Result<(), ServeErr
             }
             () = &mut interrupted => break,
         };
-        match accepted {
-            Ok((socket, _)) => {
-                let _ = socket.set_nodelay(true);
+        let served = accepted.and_then(|(socket, _)| {
+            let _ = socket.set_nodelay(true);
+            let (site, protocol, watcher) = (Arc::clone(&site), protocol.clone(), connections.watcher());
+            let service = service_fn(move |request| {
                 let site = Arc::clone(&site);
-                let service = service_fn(move |request| {
-                    let site = Arc::clone(&site);
-                    async move { Ok::<_, Infallible>(site.answer(request).await) }
-                });
-                tokio::spawn(connections.watch(protocol.serve_connection(TokioIo::new(socket), service)));
-            }
-            Err(error) => {
-                tracing::warn!("a connection could not be accepted: {error}");
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-            }
+                async move { Ok::<_, Infallible>(site.answer(request).await) }
+            });
+            workers.serve(socket, move |socket| {
+                watcher.watch(protocol.serve_connection(TokioIo::new(socket), service))
+            })
+        });
+        if let Err(error) = served {
+            tracing::warn!("a connection could not be accepted: {error}");
+            tokio::time::sleep(ACCEPT_PAUSE).await;
         }
     }
 

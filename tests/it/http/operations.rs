@@ -124,6 +124,29 @@ fn sigterm_drains_the_calls_in_flight_and_does_not_wait_for_idle_streams() {
     }
 }
 
+/// Twelve open calls are enough for later sessions, and their servers, to be started on another thread.
+#[cfg(unix)]
+#[test]
+fn calls_on_every_thread_are_answered_recorded_and_drained() {
+    for rig in [Rig::new, Rig::remote].map(|rig| rig(sample_spec(json!({})))) {
+        let listener = rig.listen(&[]);
+        let mut calls = Vec::new();
+        for count in 1..=12 {
+            let mut agent = listener.connect(Era::Legacy);
+            calls.push((agent.begin_play("get_item", json!({"wait_for": "go"})), agent));
+            rig.witness.wait_for("tools/call", count);
+        }
+        listener.process.terminate();
+        listener.process.wait_for_log("drain");
+
+        rig.witness.release("go");
+        calls.iter_mut().for_each(|(id, agent)| assert_eq!(agent.reply(id).text(), "ok"));
+        assert!(listener.process.wait().success());
+        assert_eq!(rig.records().iter().filter(|record| record["outcome"] == "accepted").count(), 12);
+        rig.cli(&["log", "verify"]).exits(0);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn the_drain_gives_up_on_a_call_that_never_ends() {

@@ -5,9 +5,11 @@ mod fence;
 
 use std::error::Error;
 use std::path::Path;
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use bytes::Bytes;
+use dashmap::DashMap;
 use http::HeaderValue;
 use http::header::{PROXY_AUTHORIZATION, USER_AGENT};
 use http::uri::Scheme;
@@ -27,8 +29,12 @@ use crate::upstream::UpstreamError;
 const IDLE_TIME: Duration = Duration::from_secs(4);
 const OWN_NAME: HeaderValue = HeaderValue::from_static(concat!("readgate/", env!("CARGO_PKG_VERSION")));
 
+type Pool = Client<HttpsConnector<Dialer>, Full<Bytes>>;
+
 pub struct HttpClient {
-    client: Client<HttpsConnector<Dialer>, Full<Bytes>>,
+    /// A connection is driven by the thread that opened it, so each thread keeps a pool of its own.
+    pools: DashMap<ThreadId, Pool, ahash::RandomState>,
+    connector: HttpsConnector<Dialer>,
     dialer: Dialer,
 }
 
@@ -49,11 +55,14 @@ impl HttpClient {
             .https_or_http()
             .enable_http1()
             .wrap_connector(dialer.clone());
-        let client = Client::builder(TokioExecutor::new())
+        Ok(Self { pools: DashMap::default(), connector, dialer })
+    }
+
+    fn new_pool(&self) -> Pool {
+        Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(IDLE_TIME)
-            .build(connector);
-        Ok(Self { client, dialer })
+            .build(self.connector.clone())
     }
 
     /// The most public zone that this client has connected to.
@@ -73,7 +82,9 @@ impl HttpClient {
         {
             request.headers_mut().insert(PROXY_AUTHORIZATION, login);
         }
-        self.client.request(request).await.map_err(|error: legacy::Error| {
+        let sending =
+            self.pools.entry(thread::current().id()).or_insert_with(|| self.new_pool()).request(request);
+        sending.await.map_err(|error: legacy::Error| {
             let cause = causes(error.source().unwrap_or(&error));
             if error.is_connect() {
                 UpstreamError::Unreachable(cause)
