@@ -43,6 +43,7 @@ impl Run {
             allow_unauthenticated: self.allow_unauthenticated,
         })?;
         let format = if settings.listen.is_some() { LogFormat::Json } else { LogFormat::Text };
+        return_large_buffers();
         let log = (self.log_format.unwrap_or(format), LevelFilter::INFO);
         block_on(with_gateway(settings, log, async |gateway| match crate::serve::serve(gateway).await {
             // From here on stderr is a log, whose reader may expect JSON on every line.
@@ -52,5 +53,17 @@ impl Run {
             }
             served => Ok(served?),
         }))
+    }
+}
+
+/// Once it has freed a large block, glibc serves later ones from the heap, where they leave holes that
+/// stay resident. A fixed threshold has it give each back.
+fn return_large_buffers() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "no safe wrapper for mallopt exists")]
+    // SAFETY: mallopt takes two integers, and no other thread is running yet.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
     }
 }

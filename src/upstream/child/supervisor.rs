@@ -25,8 +25,6 @@ pub async fn supervise(program: &OsStr, args: &[OsString], sandbox: Option<Plan>
     if process::getppid() != parent {
         return Ok(1);
     }
-    // readgate's allocator turns huge pages off for the process, which the server would inherit.
-    let _ = rustix::thread::disable_transparent_huge_pages(false);
     // It is dropped last, when no process is left to write to its folder.
     let cell = sandbox.map(Cell::open).transpose()?;
     let server = Pid::from_child(&match &cell {

@@ -27,19 +27,6 @@ fn the_end_of_input_ends_the_tree_and_the_server_hears_of_it_first() {
     assert_eq!(rig.witness.events("eof").len(), 1);
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn the_server_keeps_its_huge_pages() {
-    let setting = |pid: u32| {
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-        status.lines().find(|line| line.starts_with("THP_enabled")).map(str::to_owned)
-    };
-    let rig = Rig::new(sample_spec(json!({})));
-    let _agent = rig.connect(&[]);
-    let has_them = setting(std::process::id()).is_some_and(|line| line.ends_with('1'));
-    assert!(!has_them || setting(rig.witness.pids()[0]) == setting(std::process::id()));
-}
-
 #[test]
 fn a_signal_ends_the_tree() {
     for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::KILL] {
