@@ -4,7 +4,7 @@ use super::context::{archive, block_on};
 use super::failure::{Failure, Outcome};
 use super::terminal::{self, Style};
 use crate::config::LedgerFlags;
-use crate::ledger::{self, Archive, LedgerError, examples};
+use crate::ledger::{self, Archive, LedgerError};
 use crate::probe::abridge;
 use crate::wire::{Object, clip};
 
@@ -75,7 +75,7 @@ async fn verify(archive: &Archive, name: &str, is_confirmed: bool) -> Outcome {
     Ok(terminal::line(Style::Good.on("Verified. It is shown until the tool's schema changes."))?)
 }
 
-async fn candidate(archive: &Archive, name: &str) -> Outcome<examples::Example> {
+async fn candidate(archive: &Archive, name: &str) -> Outcome<ledger::Example> {
     let record = archive.record_named(name).await?;
     let record = record.ok_or_else(|| {
         Failure::refused(format!("The ledger has no observation {name}. `readgate log` lists them."))
@@ -96,7 +96,7 @@ async fn candidate(archive: &Archive, name: &str) -> Outcome<examples::Example> 
     let (output, is_truncated) = abridge(&data, OUTPUT_BYTES);
     let input = record.arguments.unwrap_or_else(|| Object::default().into());
     let (target, tool, verified) = (record.target, record.tool, String::new());
-    Ok(examples::Example { target, tool, observation_id, schema, input, output, is_truncated, verified })
+    Ok(ledger::Example { target, tool, observation_id, schema, input, output, is_truncated, verified })
 }
 
 async fn list(archive: &Archive, as_json: bool) -> Outcome {

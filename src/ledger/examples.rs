@@ -1,15 +1,11 @@
-//! What probe mode asks of the ledger: worked examples, a tool's common errors, a scope's latest calls.
+//! Worked examples: recorded calls that a person has approved.
 
 use serde::Serialize;
 
-use super::entry::CALL_KIND;
 use super::store::{Param, Row};
-use super::{Archive, LedgerError, Record, Scope, now, time_text};
+use super::{Archive, LedgerError, now, time_text};
 use crate::wire::{Json, Object};
 
-/// Only this many of the newest entries are read, so the cost does not grow with the ledger.
-const RECENT: &str = "e.seq > (SELECT max(seq) FROM entries) - 10000";
-const HOUR_MS: i64 = 3_600_000;
 const SELECT_EXAMPLE: &str =
     "SELECT target, tool, observation_id, schema_digest, input, output, truncated, verified FROM examples";
 
@@ -27,16 +23,6 @@ pub struct Example {
     pub is_truncated: bool,
     /// When it was approved. The ledger sets it.
     pub verified: String,
-}
-
-/// One way in which a tool's calls have been refused or have failed.
-pub struct CommonError {
-    pub code: String,
-    pub count: i64,
-    /// How many of them reached the server in the last hour.
-    pub recent_failures: i64,
-    /// The latest in the asking scope. Another scope's reason may quote what only that one may see.
-    pub reason: Option<String>,
 }
 
 impl Example {
@@ -85,40 +71,6 @@ impl Archive {
             .select("SELECT detail FROM entries WHERE seq = $1", &[id.into()], Row::take::<Object>)
             .await?;
         Ok(details.first().and_then(|detail| detail.string("schema")))
-    }
-
-    /// Counted over every scope of the target, the most frequent first.
-    pub async fn common_errors(&self, scope: &Scope, tool: &str) -> Result<Vec<CommonError>, LedgerError> {
-        let sql = format!(
-            "SELECT coalesce(e.code, o.code), count(*), count(CASE WHEN o.time > $1 THEN 1 END),
-                    max(CASE WHEN e.scope = $2 THEN e.seq END)
-             FROM entries e LEFT JOIN outcomes o ON o.seq = e.seq
-             WHERE {RECENT} AND e.kind = '{CALL_KIND}' AND e.target = $3 AND e.subject = $4
-               AND coalesce(e.code, o.code) <> 'cancelled'
-             GROUP BY 1 ORDER BY 2 DESC, 1"
-        );
-        let params = [(now() - HOUR_MS).into(), (&scope.name).into(), (&scope.target).into(), tool.into()];
-        let read = |row: &mut Row| Ok((row.take()?, row.take()?, row.take()?, row.take::<Option<i64>>()?));
-        let mut errors = Vec::new();
-        for (code, count, recent_failures, latest) in self.select(&sql, &params, read).await? {
-            let reason = self.record(latest.unwrap_or(0)).await?.and_then(|record| record.reason);
-            errors.push(CommonError { code, count, recent_failures, reason });
-        }
-        Ok(errors)
-    }
-
-    /// Up to `most` of the scope's newest calls, oldest first.
-    pub async fn latest_calls(&self, scope: &Scope, most: usize) -> Result<Vec<Record>, LedgerError> {
-        let sql = format!(
-            "SELECT seq FROM entries e WHERE {RECENT} AND kind = '{CALL_KIND}' AND target = $1 AND scope = $2
-             ORDER BY seq DESC LIMIT {most}"
-        );
-        let ids = self.select(&sql, &[(&scope.target).into(), (&scope.name).into()], Row::take).await?;
-        let mut records = Vec::new();
-        for id in ids.into_iter().rev() {
-            records.extend(self.record(id).await?);
-        }
-        Ok(records)
     }
 
     async fn change(&self, sql: &str, params: &[Param<'_>]) -> Result<u64, LedgerError> {

@@ -7,7 +7,8 @@ mod budget;
 mod chain;
 mod entry;
 mod error;
-pub mod examples;
+mod examples;
+mod history;
 mod index;
 mod pins;
 mod recall;
@@ -26,6 +27,8 @@ pub use budget::BudgetUse;
 pub use chain::Head;
 pub use entry::{Decision, Event, Outcome, Reply};
 pub use error::LedgerError;
+pub use examples::Example;
+pub use history::CommonError;
 pub use index::{Kept, Terms};
 pub use pins::{Pin, Pins};
 pub use recall::{Recalled, Search};
@@ -117,7 +120,7 @@ impl Ledger {
             observed.map(|(observation, terms)| Arc::new(Kept { id, call, tool, scope, observation, terms }));
         if let Some(kept) = &kept {
             if is_shared {
-                // The agent waits in any case, and here this holds up no other call.
+                // The agent waits in any case, so this is not left to the writer, which serves every thread.
                 LazyLock::force(&kept.terms);
             }
             self.index.insert(kept);

@@ -4,7 +4,6 @@
 
 mod echo;
 mod embedded;
-mod escape;
 mod observation;
 mod prose;
 mod redact;

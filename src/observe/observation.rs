@@ -6,13 +6,12 @@ use serde_json::Value;
 
 use super::REDACTED;
 use super::echo::Echoes;
-use super::escape::text_of;
 use super::prose::{identifiers_in, is_short};
 use super::span::cut;
 use super::walk::{Walk, container};
 use crate::catalog::{IdentifierNames, number_text, scalar_text};
 use crate::wire::tokens::Token;
-use crate::wire::{Json, Object};
+use crate::wire::{Json, Object, text_of};
 
 #[derive(Clone, Debug)]
 pub struct Observation {

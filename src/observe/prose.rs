@@ -1,12 +1,12 @@
 //! Finds the identifiers inside a text, and names each by its column or key where it has one.
 
 use super::embedded::json_in;
-use super::escape::text_of;
 use super::span::{around, cut, is_among, leading};
 use super::table::{self, Part};
 use super::walk::Walk;
 use super::{MAX_NESTING, REDACTED};
 use crate::catalog::number_text;
+use crate::wire::text_of;
 use crate::wire::tokens::Token;
 
 const MAX_CHARACTERS: usize = 256;

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 
-use super::escape::text_of;
 use super::span::cut;
-use crate::wire::pointer_step;
 use crate::wire::tokens::{Token, Tokens};
+use crate::wire::{pointer_step, text_of};
 
 const MAX_NAME: usize = 1024;
 

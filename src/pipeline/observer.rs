@@ -1,5 +1,6 @@
 //! The last two phases: redacts what came back, and records it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::Pipeline;
@@ -137,14 +138,16 @@ impl Observer {
 
     fn terms(&self, observation: Observation, call: Arc<ToolCall>) -> Terms {
         let (pipeline, scope) = (Arc::clone(&self.pipeline), Arc::clone(&self.scope));
-        Terms::new(Box::new(move || {
+        let find = AssertUnwindSafe(move || {
             let (names, mut terms) = (&pipeline.provenance.names, Vec::with_capacity(128));
             observation.observed_values(call.arguments(), names, |value| terms.push(scope.term(value)));
             terms.sort_unstable();
             terms.dedup();
             terms.shrink_to_fit();
             terms
-        }))
+        });
+        // This may run in the ledger's writer, which no server's text must be able to end.
+        Terms::new(Box::new(|| catch_unwind(find).unwrap_or_default()))
     }
 }
 

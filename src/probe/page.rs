@@ -5,8 +5,7 @@ use std::fmt;
 
 use super::answer::{Failure, Members};
 use crate::ledger::Kept;
-use crate::wire::tokens::unquote;
-use crate::wire::{Json, Object, clip, pointer_key, pointer_step};
+use crate::wire::{Json, Object, clip, pointer_key, pointer_step, text_of};
 
 const DATA_BYTES: usize = 16 << 10;
 const MOST_IDENTIFIERS: usize = 200;
@@ -153,7 +152,7 @@ impl Parts {
     fn of(value: &Json, depth: usize) -> Self {
         let members = |object: Object| object.iter().map(|(key, it)| (key.to_owned(), it.clone())).collect();
         let opened = match value.as_str().as_bytes().first() {
-            Some(b'"') => Some(Self::Text(unquote(value.as_str()).into_owned())),
+            Some(b'"') => Some(Self::Text(text_of(value.as_str()).into_owned())),
             _ if depth >= MOST_DEPTH => None,
             Some(b'[') => value.array().map(Self::Array),
             _ => value.object().map(|object| Self::Object(members(object))),

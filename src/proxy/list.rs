@@ -4,7 +4,7 @@ use super::Relay;
 use crate::gate::Verdict;
 use crate::pipeline::Catalogue;
 use crate::upstream::UpstreamError;
-use crate::wire::{Era, Exchange, Json, Request, Response};
+use crate::wire::{Era, Exchange, Json, Request, Response, next_cursor};
 
 impl Relay {
     pub(super) async fn list_tools(
@@ -22,9 +22,7 @@ impl Relay {
                         .is_some_and(|name| catalogue.is_usable(&name))
                 });
                 // Some clients read only the first page, so it must not be empty while others follow.
-                if let Some(cursor) =
-                    page.string("nextCursor").filter(|cursor| tools.is_empty() && !cursor.is_empty())
-                {
+                if let Some(cursor) = next_cursor(page).filter(|_| tools.is_empty()) {
                     request.params.set("cursor", cursor.as_str());
                     continue;
                 }

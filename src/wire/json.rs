@@ -10,7 +10,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::tokens::{Token, Tokens, unquote};
+use super::escape::text_of;
+use super::tokens::{Token, Tokens};
 
 /// One valid JSON value, on one line. Clones and parts share the text.
 #[derive(Clone)]
@@ -74,7 +75,7 @@ impl Json {
     pub fn object(&self) -> Option<Object> {
         let (mut tokens, mut members) = (self.inside(Token::OpenObject)?, IndexMap::default());
         while let Some(Token::Key(key)) = tokens.next() {
-            members.insert(unquote(key).into_owned(), self.part(tokens.value()?));
+            members.insert(text_of(key).into_owned(), self.part(tokens.value()?));
         }
         Some(Object(members))
     }

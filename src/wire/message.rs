@@ -163,6 +163,11 @@ impl Response {
     }
 }
 
+/// The cursor of the page after this one. Some servers end a list with an empty one.
+pub fn next_cursor(page: &Object) -> Option<String> {
+    page.string("nextCursor").filter(|cursor| !cursor.is_empty())
+}
+
 fn encode(id: Option<&str>, method: Option<&str>, body: Option<(&str, &Object)>, extra: &Object) -> String {
     // Room for the envelope and the framing, so that a large body is copied once.
     let mut out = String::with_capacity(body.map_or(0, |(_, body)| body.encoded_len()) + 128);

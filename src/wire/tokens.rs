@@ -1,11 +1,5 @@
 //! A walk over the tokens of valid JSON that neither recurses nor allocates.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::Deserializer as _;
-use serde::de::Visitor;
-
 /// Keys, strings and scalars are slices of the text as it is spelled, quotes and escapes included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -97,32 +91,6 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
-/// The text of a key or string token. Half a surrogate pair, which a server leaves behind when it cuts a
-/// string short, becomes replacement characters.
-pub fn unquote(spelled: &str) -> Cow<'_, str> {
-    let inner = spelled.get(1..spelled.len().saturating_sub(1)).unwrap_or_default();
-    if !inner.contains('\\') {
-        return Cow::Borrowed(inner);
-    }
-    serde_json::Deserializer::from_str(spelled)
-        .deserialize_bytes(Lossy)
-        .map_or(Cow::Borrowed(inner), Cow::Owned)
-}
-
-struct Lossy;
-
-impl Visitor<'_> for Lossy {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::Token::*;
@@ -137,10 +105,5 @@ mod tests {
             tokens,
             [&[OpenObject, key][..], &array, &[Key("\"b\""), OpenObject, Close, Close]].concat()
         );
-    }
-
-    #[test]
-    fn half_a_surrogate_pair_loses_only_itself() {
-        assert_eq!(unquote(r#""a\n\u00e9\ud83d""#).trim_end_matches('\u{fffd}'), "a\né");
     }
 }

@@ -10,8 +10,8 @@ use crate::gate::name::Name;
 use crate::gate::statement::{Language, Passed, Statements, pipeline_write};
 use crate::gate::vocabulary::keys;
 use crate::gate::{Code, Refusal};
-use crate::wire::tokens::{Token, Tokens, unquote};
-use crate::wire::{clip, fold_case};
+use crate::wire::tokens::{Token, Tokens};
+use crate::wire::{clip, fold_case, text_of};
 
 /// How often JSON may be wrapped in a string. Each wrapping is read once more.
 const MOST_WRAPPINGS: usize = 4;
@@ -199,10 +199,10 @@ impl<'a> Scan<'a> {
                     }
                 }
                 Token::Key(quoted) => {
-                    let key = unquote(quoted);
+                    let key = text_of(quoted);
                     current = (self.enter(open.last().map_or(current.0, |(place, _)| *place), &key), key);
                 }
-                Token::String(quoted) => self.text(current.0, &current.1, &unquote(quoted)),
+                Token::String(quoted) => self.text(current.0, &current.1, &text_of(quoted)),
                 Token::Scalar(scalar) => self.switch(current.0, &current.1, scalar),
             }
         }

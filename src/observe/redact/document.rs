@@ -9,10 +9,10 @@ use super::place::Place;
 use super::scan::Scanner;
 use super::{url, values};
 use crate::catalog::words;
-use crate::observe::escape::{Offsets, text_of};
 use crate::observe::span::{cut, is_among, span_of};
 use crate::observe::walk::Walk;
 use crate::wire::tokens::Token;
+use crate::wire::{Offsets, text_of};
 
 /// Last words of the keys that describe an entry among secrets, and do not hold it.
 const DESCRIPTIVE: &str =

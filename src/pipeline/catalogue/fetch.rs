@@ -9,7 +9,9 @@ use tokio::sync::Mutex;
 use super::Catalogue;
 use crate::pipeline::Link;
 use crate::upstream::UpstreamError;
-use crate::wire::{Era, ErrorCode, Exchange, Json, Object, Request, Response, RpcError, ToolCall, method};
+use crate::wire::{
+    Era, ErrorCode, Exchange, Json, Object, Request, Response, RpcError, ToolCall, method, next_cursor,
+};
 
 /// The bounds on a server's `ttlMs`. The floor also spaces out the fetches that unknown names cause.
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
@@ -196,7 +198,7 @@ impl Listing {
         self.bytes += bytes;
         let life = page.get("ttlMs").and_then(Json::decode::<f64>).map(|ms| Duration::from_millis(ms as u64));
         self.life = self.life.into_iter().chain(life).min();
-        let next = page.string("nextCursor").filter(|cursor| !cursor.is_empty());
+        let next = next_cursor(page);
         if next.as_ref().is_some_and(|cursor| !self.cursors.insert(cursor.clone())) {
             return Err(bad("its tools/list repeats a cursor, and so would never end"));
         }

@@ -4,18 +4,16 @@
 //! would get a tool past the gate is refused, and the others are recorded and warned of.
 
 mod file;
+mod make;
 
 use std::sync::Arc;
-
-use serde_json::Value;
 
 pub use self::file::PinFile;
 use super::{Observer, Pipeline};
 use crate::catalog::{Tool, fingerprint};
 use crate::gate::{Code, Refusal, Verdict};
 use crate::ledger::{LedgerError, Pin, Pins};
-use crate::observe::Tally;
-use crate::wire::{Json, Object, printable};
+use crate::wire::{Json, Object};
 
 pub const INSTRUCTIONS: &str = "instructions";
 
@@ -45,43 +43,6 @@ impl Drift {
 }
 
 impl Pipeline {
-    /// What the target's pins are kept under.
-    pub fn pin_name(&self) -> String {
-        printable(&self.redactor.text(&self.target.identity)).into_owned()
-    }
-
-    pub fn pin_subject(&self, tool: &Tool) -> String {
-        format!("tools/{}", printable(&self.redactor.text(tool.name())))
-    }
-
-    pub fn pin_of_tool(&self, tool: &Tool) -> Pin {
-        let part = tool.pinned_part();
-        // Redacted as a listing is, which spares a schema's property that is named `password`.
-        let mut listing = Object::default().with("tools", Json::of(&[&part]));
-        self.redactor.body(&mut listing, None, &mut Tally::default());
-        let definition = listing.get("tools").and_then(Json::array).and_then(|mut tools| tools.pop());
-        Pin {
-            fingerprint: fingerprint(&part),
-            definition: definition.unwrap_or_else(|| Json::of(&())),
-            is_new: false,
-            changed_to: None,
-        }
-    }
-
-    /// `greeting` is the result of `initialize` or `server/discover`.
-    pub fn pin_of_instructions(&self, greeting: &Object) -> Pin {
-        let given = greeting
-            .get(INSTRUCTIONS)
-            .map_or_else(|| Json::of(&()), |given| self.redactor.json(given, &mut Tally::default()));
-        let spelled = given.decode().unwrap_or_else(|| Value::from(given.as_str()));
-        Pin {
-            fingerprint: fingerprint(&spelled),
-            definition: given.detached(),
-            is_new: false,
-            changed_to: None,
-        }
-    }
-
     /// How far the gate lets a definition through: 0 not at all, 1 with some arguments, 2 in general.
     fn openness(&self, definition: &Json) -> u8 {
         let assessment = Tool::parse(definition).map(|tool| self.gate.assess(Arc::new(tool), None));
@@ -201,20 +162,14 @@ impl Observer {
                 let observer = Arc::clone(self);
                 // Nothing is refused for this, so the greeting does not wait for the ledger.
                 tokio::spawn(async move {
-                    let name = observer.pipeline.pin_name();
-                    match observer.stored_pins(&name).await?.get(INSTRUCTIONS) {
-                        Some(pin) if pin.fingerprint != seen.fingerprint => {
-                            observer.report_drift(INSTRUCTIONS, &drift(false))
-                        }
-                        Some(_) => {}
+                    let (name, ledger) = (observer.pipeline.pin_name(), &observer.pipeline.ledger);
+                    let pins = observer.stored_pins(&name).await?;
+                    match pins.get(INSTRUCTIONS) {
+                        Some(pin) if pin.fingerprint == seen.fingerprint => {}
+                        Some(_) => observer.report_drift(INSTRUCTIONS, &drift(false)),
                         None => {
-                            observer
-                                .pipeline
-                                .ledger
-                                .archive()
-                                .await
-                                .add_pins(&name, &[(INSTRUCTIONS.to_owned(), seen)].into())
-                                .await?
+                            let first = [(INSTRUCTIONS.to_owned(), seen)].into();
+                            ledger.archive().await.add_pins(&name, &first).await?;
                         }
                     }
                     Ok::<(), LedgerError>(())

@@ -15,8 +15,7 @@ use super::subject::Subject;
 use crate::catalog::number_text;
 use crate::ledger::Kept;
 use crate::observe::Identifier;
-use crate::wire::Json;
-use crate::wire::tokens::unquote;
+use crate::wire::{Json, text_of};
 
 /// Fields that hold ids have as many places again, so that a wide result cannot crowd them out.
 const MOST_FIELDS: usize = 512;
@@ -86,7 +85,7 @@ impl Survey {
             return;
         }
         let text = if found.value.starts_with('"') {
-            unquote(found.value)
+            text_of(found.value)
         } else {
             Cow::Borrowed(number_text(found.value))
         };

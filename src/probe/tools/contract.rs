@@ -1,7 +1,7 @@
 //! `inspect_tool`: a tool's contract, put together anew each time.
 
 use crate::ledger::LedgerError;
-use crate::ledger::examples::{CommonError, Example};
+use crate::ledger::{CommonError, Example};
 use crate::probe::answer::{Answer, Failure, Members, array};
 use crate::probe::price;
 use crate::probe::shelf::Card;

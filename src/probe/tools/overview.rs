@@ -8,7 +8,7 @@ use crate::probe::line::Open;
 use crate::probe::shelf::Card;
 use crate::probe::target::{Reached, Target};
 use crate::probe::{abridge, profile};
-use crate::wire::{Json, Object, clip, meta, method};
+use crate::wire::{Json, Object, clip, meta, method, next_cursor};
 
 const CARD_BYTES: usize = 64 << 10;
 const LIST_BYTES: usize = 8 << 10;
@@ -108,7 +108,6 @@ async fn list(open: &Open, method: &str, key: &str) -> Object {
         bytes <= LIST_BYTES
     };
     let shown = Json::array_of(listed.iter().take_while(fits));
-    let is_incomplete =
-        bytes > LIST_BYTES || page.string("nextCursor").is_some_and(|cursor| !cursor.is_empty());
+    let is_incomplete = bytes > LIST_BYTES || next_cursor(&page).is_some();
     nothing.with(key, shown).and_some(&format!("{key}_incomplete"), is_incomplete.then_some(true))
 }

@@ -52,10 +52,7 @@ impl Visit<'_> {
 
     /// The legacy session that the headers name, with its id.
     pub(super) fn session<'h>(&self, headers: &'h HeaderMap) -> Result<(&'h str, Entry), Rejection> {
-        if headers
-            .get(PROTOCOL_VERSION)
-            .is_some_and(|version| !LEGACY_VERSIONS.iter().any(|known| version == known))
-        {
+        if names_modern_version(headers) {
             let message =
                 format!("In a session, MCP-Protocol-Version must be one of {}.", LEGACY_VERSIONS.join(", "));
             return Err(Rejection::new(StatusCode::BAD_REQUEST, &message));
@@ -96,6 +93,12 @@ impl Source for OwnedMutexGuard<Outflow> {
     fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<Option<String>> {
         self.poll_next(context)
     }
+}
+
+pub fn names_modern_version(headers: &HeaderMap) -> bool {
+    headers
+        .get(PROTOCOL_VERSION)
+        .is_some_and(|version| !LEGACY_VERSIONS.iter().any(|legacy| version == legacy))
 }
 
 /// Whether `Accept` admits this media type. No `Accept` admits any.

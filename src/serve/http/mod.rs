@@ -49,7 +49,7 @@ pub async fn serve(gateway: &Arc<Gateway>, address: &str) -> Result<(), ServeErr
     protocol
         .timer(TokioTimer::new())
         .header_read_timeout(Duration::from_secs(options.request_seconds.into()));
-    let (connections, mut workers) = (GracefulShutdown::new(), Workers::new());
+    let (connections, mut workers) = (GracefulShutdown::new(), Workers::new(&gateway.settings.ledger));
     let mut sweeps = tokio::time::interval(SWEEP_INTERVAL);
     loop {
         let accepted = tokio::select! {

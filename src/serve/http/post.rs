@@ -7,11 +7,11 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body as _, Incoming};
 
 use super::answer::Answer;
-use super::endpoint::{Visit, accepts};
+use super::endpoint::{Visit, accepts, names_modern_version};
 use super::reply::{self, Rejection, Reply};
 use crate::upstream::bounds;
-use crate::wire::mirror::{self, PROTOCOL_VERSION, SESSION_ID};
-use crate::wire::{Era, LEGACY_VERSIONS, Malformed, Message, Request, RpcError, media_type, meta, method};
+use crate::wire::mirror::{self, SESSION_ID};
+use crate::wire::{Era, Malformed, Message, Request, RpcError, media_type, meta, method};
 
 impl Visit<'_> {
     pub(super) async fn post(&self, headers: HeaderMap, body: Incoming) -> Result<Reply, Rejection> {
@@ -113,12 +113,6 @@ impl Drop for Opening<'_> {
             self.visit.sessions.end(&self.visit.owner, id);
         }
     }
-}
-
-fn names_modern_version(headers: &HeaderMap) -> bool {
-    headers
-        .get(PROTOCOL_VERSION)
-        .is_some_and(|version| !LEGACY_VERSIONS.iter().any(|legacy| version == legacy))
 }
 
 /// Whether the server supports the version is the server's to say.

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use tokio::net::TcpStream;
 use tokio::runtime::{Builder, Handle};
 
-/// How many connections a worker takes in its turn. The first few thus share the ledger's own thread.
+use crate::config::{LedgerLocation, LedgerSettings};
+
+/// How many connections a worker takes in its turn, so that a few need no second thread.
 const CONNECTIONS_A_TURN: usize = 4;
 
 pub struct Workers {
@@ -25,10 +27,13 @@ struct Worker {
 }
 
 impl Workers {
-    /// The calling thread is the first worker. The others start when they are needed, up to one a core.
-    pub fn new() -> Self {
+    /// Workers start when they are needed, up to one a core. The calling thread, where the ledger's writer
+    /// runs, is the first of them if a commit is quick. If not, a hop to it costs little beside the commit, and
+    /// no call's work can keep the writer from ending a transaction that other replicas wait for.
+    pub fn new(ledger: &LedgerSettings) -> Self {
+        let commits_quickly = matches!(ledger.location, LedgerLocation::Sqlite(_)) && !ledger.options.fsync;
         let most = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { started: vec![Worker::on(Handle::current())], most }
+        Self { started: Vec::from_iter(commits_quickly.then(|| Worker::on(Handle::current()))), most }
     }
 
     pub fn serve<F: Future + Send>(

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::span::cut;
-
-/// The text of a key or string token, in one allocation at most.
+/// The text of a key or string token, in one allocation at most. Half a surrogate pair, which a server leaves
+/// behind when it cuts a string short, becomes a replacement character.
 pub fn text_of(spelled: &str) -> Cow<'_, str> {
     let mut rest = spelled.get(1..spelled.len().saturating_sub(1)).unwrap_or_default();
     if !rest.as_bytes().contains(&b'\\') {
@@ -17,7 +16,7 @@ pub fn text_of(spelled: &str) -> Cow<'_, str> {
         let (character, length) = read_escape(escape);
         text.push_str(head);
         text.push(character);
-        rest = cut(escape, length).1;
+        rest = escape.get(length..).unwrap_or_default();
     }
     text.push_str(rest);
     Cow::Owned(text)
@@ -61,7 +60,8 @@ impl<'a> Offsets<'a> {
     pub fn spelled(&mut self, offset: usize) -> usize {
         while self.in_text < offset {
             let (read, spelled) = if self.spelled.as_bytes().get(self.in_spelling) == Some(&b'\\') {
-                let (character, length) = read_escape(cut(self.spelled, self.in_spelling).1);
+                let (character, length) =
+                    read_escape(self.spelled.get(self.in_spelling..).unwrap_or_default());
                 (character.len_utf8(), length)
             } else {
                 (1, 1)
