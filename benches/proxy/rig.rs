@@ -100,7 +100,7 @@ impl Running {
         Self(command.stderr(Stdio::null()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")))
     }
 
-    /// `VmRSS` or `VmHWM`, in megabytes.
+    /// A field of its status, such as `VmRSS`, in megabytes.
     pub fn memory(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
         let line = status.lines().find(|line| line.starts_with(field)).unwrap();

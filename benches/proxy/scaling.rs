@@ -86,8 +86,13 @@ pub fn tool_count(rig: &Rig) {
 pub fn memory(rig: &Rig) {
     const AT_ONCE: usize = 25;
     let mut agent = Agent::through_readgate(&rig.readgate(), &[], 1);
-    agent.time_calls(1);
-    println!("{:<24} {:>5.1} MB", "idle", agent.process.memory("VmRSS"));
+    for (calls, name) in [(0, "idle before any call"), (1, "idle after one call")] {
+        agent.time_calls(calls);
+        // The ledger's upkeep starts after a second.
+        std::thread::sleep(Duration::from_secs(2));
+        let [all, own] = ["VmRSS", "RssAnon"].map(|field| agent.process.memory(field));
+        println!("{name:<24} {all:>5.1} MB, of which {own:.1} MB is not mapped code");
+    }
     for calls in (AT_ONCE..=1_000_000).step_by(AT_ONCE) {
         agent.send([(); AT_ONCE].map(|()| call("get_rows", "")).join("\n"));
         (0..AT_ONCE).for_each(|_| assert_rows(agent.receive()));
