@@ -7,6 +7,8 @@ use tokio::sync::mpsc;
 use super::{Job, Waiter};
 
 pub const QUEUED_JOBS: usize = 1024;
+/// How long a job that nobody waits for stands back for the next call.
+const LINGER: Duration = Duration::from_millis(1);
 /// About how fast an agent reads. A large reply gets that time to leave, and to be freed, before it is stored.
 const REPLY_BYTES_A_MILLISECOND: usize = 200_000;
 
@@ -31,16 +33,19 @@ impl Queue {
         self.jobs.recv_many(group, QUEUED_JOBS).await > 0
     }
 
-    /// Lets other work go first where that pays, and adds the jobs that came of it. A commit costs much the
-    /// same for many calls as for one, and an outcome that nobody waits for is best committed while the agent
-    /// reads its reply.
-    pub async fn gather(&mut self, group: &mut Group) {
-        let is_awaited = waiters(group) > 0;
-        let reading =
-            group.iter().map(|(job, _)| job.result_bytes()).sum::<usize>() / REPLY_BYTES_A_MILLISECOND;
-        if !is_awaited && reading > 0 {
-            let _ = tokio::time::timeout(Duration::from_millis(reading as u64), self.wait(group)).await;
-        } else if !is_awaited || self.is_busy {
+    /// Lets other work go first where that pays, and adds the jobs that came of it.
+    pub async fn gather(&mut self, group: &mut Group, while_idle: impl FnOnce()) {
+        if waiters(group) == 0 {
+            // The reply goes out first.
+            tokio::task::yield_now().await;
+            let bytes: usize = group.iter().map(|(job, _)| job.result_bytes()).sum();
+            let reading = Duration::from_millis((bytes / REPLY_BYTES_A_MILLISECOND) as u64);
+            if reading.is_zero() {
+                while_idle();
+            }
+            let _ = tokio::time::timeout(LINGER + reading, self.wait(group)).await;
+        } else if self.is_busy {
+            // A commit costs much the same for many calls as for one, so those that are about to ask join in.
             tokio::task::yield_now().await;
             group.extend(std::iter::from_fn(|| self.jobs.try_recv().ok()).take(QUEUED_JOBS));
         }
@@ -49,6 +54,12 @@ impl Queue {
         self.is_busy = waiters(group) > 1 || ends_in_outcome == self.ended_in_outcome;
         self.ended_in_outcome = ends_in_outcome;
     }
+}
+
+/// Takes out the last call's outcome where it would only hold up the next call's decision. It is better
+/// committed while the server works.
+pub fn put_off(group: &mut Group) -> Option<Queued> {
+    matches!(group.as_slice(), [(Job::Settle(_), None), (Job::Append(_), Some(_))]).then(|| group.remove(0))
 }
 
 fn waiters(group: &Group) -> usize {

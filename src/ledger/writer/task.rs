@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinHandle;
 
 use super::batch::Batch;
-use super::queue::{Group, QUEUED_JOBS, Queue};
+use super::queue::{Group, QUEUED_JOBS, Queue, put_off};
 use super::{Appended, Job};
 use crate::config::LedgerSettings;
 use crate::ledger::chain::Chain;
@@ -84,9 +84,14 @@ impl WriterTask {
                     continue;
                 }
             }
-            queue.gather(&mut group).await;
+            queue.gather(&mut group, || self.index.catch_up()).await;
             if group.iter().any(|(job, _)| matches!(job, Job::Close)) {
                 return self.close(group).await;
+            }
+            if let Some(outcome) = put_off(&mut group) {
+                self.serve(&mut group).await;
+                tokio::task::yield_now().await;
+                group.push(outcome);
             }
             self.serve(&mut group).await;
             self.index.catch_up();
