@@ -7,8 +7,6 @@ use tokio::sync::mpsc;
 use super::{Job, Waiter};
 
 pub const QUEUED_JOBS: usize = 1024;
-/// How long a job that nobody waits for stands back for the next call.
-const LINGER: Duration = Duration::from_millis(1);
 /// About how fast an agent reads. A large reply gets that time to leave, and to be freed, before it is stored.
 const REPLY_BYTES_A_MILLISECOND: usize = 200_000;
 
@@ -35,24 +33,29 @@ impl Queue {
 
     /// Lets other work go first where that pays, and adds the jobs that came of it.
     pub async fn gather(&mut self, group: &mut Group, while_idle: impl FnOnce()) {
-        if waiters(group) == 0 {
-            // The reply goes out first.
-            tokio::task::yield_now().await;
-            let bytes: usize = group.iter().map(|(job, _)| job.result_bytes()).sum();
-            let reading = Duration::from_millis((bytes / REPLY_BYTES_A_MILLISECOND) as u64);
-            if reading.is_zero() {
+        let bytes: usize = group.iter().map(|(job, _)| job.result_bytes()).sum();
+        let reading = Duration::from_millis((bytes / REPLY_BYTES_A_MILLISECOND) as u64);
+        match waiters(group) {
+            0 if reading.is_zero() => {
+                // The reply goes out first. There is no timer here, since `readgate log` may be the next to ask.
+                tokio::task::yield_now().await;
                 while_idle();
+                self.take_stragglers(group).await;
             }
-            let _ = tokio::time::timeout(LINGER + reading, self.wait(group)).await;
-        } else if self.is_busy {
-            // A commit costs much the same for many calls as for one, so those that are about to ask join in.
-            tokio::task::yield_now().await;
-            group.extend(std::iter::from_fn(|| self.jobs.try_recv().ok()).take(QUEUED_JOBS));
+            0 => _ = tokio::time::timeout(reading, self.wait(group)).await,
+            // A commit costs much the same for many calls as for one.
+            _ if self.is_busy => self.take_stragglers(group).await,
+            _ => {}
         }
         // One call at a time gives a decision and an outcome by turns.
         let ends_in_outcome = matches!(group.last(), Some((Job::Settle(_), _)));
         self.is_busy = waiters(group) > 1 || ends_in_outcome == self.ended_in_outcome;
         self.ended_in_outcome = ends_in_outcome;
+    }
+
+    async fn take_stragglers(&mut self, group: &mut Group) {
+        tokio::task::yield_now().await;
+        group.extend(std::iter::from_fn(|| self.jobs.try_recv().ok()).take(QUEUED_JOBS));
     }
 }
 

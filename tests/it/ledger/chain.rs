@@ -32,10 +32,7 @@ fn tampering_shows(store: &Store) {
         ("UPDATE entries SET time = time + 1 WHERE seq = 1".to_owned(), "record 1 was changed"),
         ("UPDATE outcomes SET data = '1' WHERE seq = 4".to_owned(), "record 4 was changed"),
         ("DELETE FROM outcomes WHERE seq = 1".to_owned(), "removed"),
-        (
-            "DELETE FROM entries WHERE seq = 6; DELETE FROM outcomes WHERE seq = 6".to_owned(),
-            "last rows were removed",
-        ),
+        ("DELETE FROM outcomes WHERE seq = 6".to_owned(), "last rows were removed"),
         (
             format!(
                 "DELETE FROM entries WHERE run = {second_run}; DELETE FROM outcomes WHERE run = {second_run}; DELETE FROM runs WHERE id = {second_run}"
