@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 
-use super::span::cut;
 use crate::wire::tokens::{Token, Tokens};
 use crate::wire::{pointer_step, text_of};
 
@@ -98,15 +97,5 @@ impl<'a> Iterator for Walk<'a> {
 
 /// The object or array that `text` starts with, or all of `text` if it is never closed.
 pub fn container(text: &str) -> &str {
-    let mut tokens = Tokens::new(text);
-    let mut depth = 0_usize;
-    while let Some(token) = tokens.next() {
-        match token {
-            Token::OpenObject | Token::OpenArray => depth += 1,
-            Token::Close if depth <= 1 => return cut(text, tokens.offset()).0,
-            Token::Close => depth -= 1,
-            _ => {}
-        }
-    }
-    text
+    Tokens::new(text).value().unwrap_or(text)
 }
