@@ -13,7 +13,7 @@ use super::declared;
 use super::definition::Definition;
 use super::facts::{Effect, Facts, Objection, ObjectionKind, Proof};
 use super::members::members;
-use super::name::Name;
+use super::name::{Meaning, Name};
 use crate::catalog::Tool;
 use crate::config::LanguageName;
 use crate::wire::is_within;
@@ -102,7 +102,8 @@ impl ToolProfile {
             self.table_use.find(arguments, &self.signature, &self.declarations.options, &mut findings);
         }
         find_declared_calls(&self.declarations, arguments, &mut findings);
-        if let Some(path) = self.deciders.doubted_selector(arguments).filter(|_| self.definition.can_write)
+        let may_write = self.definition.can_write || self.definition.meaning > Meaning::Silent;
+        if let Some(path) = self.deciders.doubted_selector(arguments).filter(|_| may_write)
             && !findings.objections.iter().any(|objection| is_within(&objection.argument, &path.pointer))
         {
             findings.object(to_doubted_selector(path.key()).at(&path.pointer));
