@@ -4,27 +4,52 @@ use std::borrow::Cow;
 
 /// The text of a key or string token, in one allocation at most. Half a surrogate pair, which a server leaves
 /// behind when it cuts a string short, becomes a replacement character.
+#[inline]
 pub fn unescape(raw: &str) -> Cow<'_, str> {
-    let mut rest = raw.get(1..raw.len().saturating_sub(1)).unwrap_or_default();
-    if !rest.as_bytes().contains(&b'\\') {
-        return Cow::Borrowed(rest);
+    let contents = raw.get(1..raw.len().saturating_sub(1)).unwrap_or_default();
+    if contents.as_bytes().contains(&b'\\') {
+        Cow::Owned(unescaped(contents))
+    } else {
+        Cow::Borrowed(contents)
     }
-    let mut text = String::with_capacity(rest.len());
-    // Not memchr: where a string holds JSON, the escapes are too close together for it to be faster.
-    while let Some(plain) = rest.bytes().position(|byte| byte == b'\\') {
-        let (head, escape) = rest.split_at(plain);
-        let (character, length) = read_escape(escape);
-        text.push_str(head);
-        text.push(character);
-        rest = escape.get(length..).unwrap_or_default();
+}
+
+fn unescaped(contents: &str) -> String {
+    let (mut rest, mut text) = (contents.as_bytes(), Vec::with_capacity(contents.len()));
+    while let Some(&first) = rest.first() {
+        let length = if first == b'\\' {
+            let (character, length) = read_escape(rest);
+            match u8::try_from(character) {
+                Ok(ascii @ ..0x80) => text.push(ascii),
+                _ => text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+            }
+            length
+        } else if let Some(word) = rest.first_chunk() {
+            // In JSON that a string holds, the runs between escapes are too short for memchr and memcpy to pay.
+            let plain = bytes_before_backslash(*word);
+            text.extend_from_slice(word);
+            text.truncate(text.len() - word.len() + plain);
+            plain
+        } else {
+            text.push(first);
+            1
+        };
+        rest = rest.get(length..).unwrap_or_default();
     }
-    text.push_str(rest);
-    Cow::Owned(text)
+    String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// Eight if there is none. The XOR turns each backslash into zero, and the subtraction sets the top bit of the first.
+fn bytes_before_backslash(word: [u8; 8]) -> usize {
+    let [word, backslashes, ones, tops] = [word, [b'\\'; 8], [1; 8], [0x80; 8]].map(u64::from_le_bytes);
+    let rest = word ^ backslashes;
+    (rest.wrapping_sub(ones) & !rest & tops).trailing_zeros() as usize / 8
 }
 
 /// Decodes the escape at the start of `text`, and returns its character and its length.
-fn read_escape(text: &str) -> (char, usize) {
-    let character = match text.as_bytes().get(1) {
+#[inline]
+fn read_escape(text: &[u8]) -> (char, usize) {
+    let character = match text.get(1) {
         Some(b'u') => return read_unicode_escape(text),
         Some(b'n') => '\n',
         Some(b'r') => '\r',
@@ -37,8 +62,9 @@ fn read_escape(text: &str) -> (char, usize) {
     (character, 2)
 }
 
-fn read_unicode_escape(text: &str) -> (char, usize) {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+fn read_unicode_escape(text: &[u8]) -> (char, usize) {
+    let digits = |at: usize| str::from_utf8(text.get(at..at + 6)?.strip_prefix(b"\\u")?).ok();
+    let unit = |at: usize| u16::from_str_radix(digits(at)?, 16).ok();
     match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
         Some(Ok(character)) => (character, character.len_utf16() * 6),
         _ => (char::REPLACEMENT_CHARACTER, 6),
@@ -60,7 +86,8 @@ impl<'a> Offsets<'a> {
     pub fn raw_offset(&mut self, offset: usize) -> usize {
         while self.in_text < offset {
             let (text_length, raw_length) = if self.raw.as_bytes().get(self.in_raw) == Some(&b'\\') {
-                let (character, length) = read_escape(self.raw.get(self.in_raw..).unwrap_or_default());
+                let (character, length) =
+                    read_escape(self.raw.as_bytes().get(self.in_raw..).unwrap_or_default());
                 (character.len_utf8(), length)
             } else {
                 (1, 1)
@@ -82,5 +109,15 @@ mod tests {
         let text = unescape(raw);
         assert_eq!(text, "\"éé😀\u{fffd}/\\x\n");
         assert_eq!(Some(Offsets::new(raw).raw_offset(text.find('x').unwrap())), raw.find('x'));
+    }
+
+    #[test]
+    fn what_an_encoder_escaped_comes_back() {
+        let (mut random, alphabet) =
+            (fastrand::Rng::with_seed(1), ['a', 'a', ']', '"', '\\', '\n', '\u{1}', 'é', '😀']);
+        for _ in 0..2000 {
+            let text: String = (0..random.usize(..40)).filter_map(|_| random.choice(alphabet)).collect();
+            assert_eq!(unescape(&serde_json::to_string(&text).unwrap()), text);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! A walk over the tokens of valid JSON that neither recurses nor allocates.
 
+const BLOCK_BYTES: usize = 32;
+
 /// Keys, strings and scalars are slices of the text as it is written, quotes and escapes included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -51,22 +53,35 @@ impl<'a> Tokens<'a> {
     }
 
     fn string_from(&mut self, start: usize) -> Option<Token<'a>> {
-        let bytes = self.text.as_bytes();
-        let (mut at, mut plain_run) = (self.offset, 0);
-        loop {
-            match bytes.get(at)? {
-                b'"' => break,
-                b'\\' => (at, plain_run) = (at + 2, 0),
-                // Where a string holds JSON, the escapes are too close together for memchr to be faster.
-                _ if plain_run < 32 => (at, plain_run) = (at + 1, plain_run + 1),
-                _ => at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?,
-            }
-        }
-        self.offset = at + 1;
+        self.offset = closing_quote(self.text.as_bytes(), self.offset)? + 1;
         let raw = self.text.get(start..self.offset)?;
         let is_key = self.rest().trim_ascii_start().first() == Some(&b':');
         Some(if is_key { Token::Key(raw) } else { Token::String(raw) })
     }
+}
+
+/// Where the string ends whose contents start at `from`.
+fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let quote = from + memchr::memchr(b'"', bytes.get(from..)?)?;
+        let backslashes = bytes.get(..quote)?.iter().rev().take_while(|&&byte| byte == b'\\').count();
+        if backslashes % 2 == 0 {
+            return Some(quote);
+        }
+        // A string that holds JSON has an escaped quote every few bytes, so those are passed a block at a time.
+        from = quote + 1;
+        while bytes.get(from - 2..)?.first_chunk().is_some_and(has_only_escaped_quotes) {
+            from += BLOCK_BYTES;
+        }
+    }
+}
+
+/// Whether each quote in a block follows exactly one backslash. `bytes` starts with the two before the block.
+/// It has no branch, so that it compiles to vector instructions.
+fn has_only_escaped_quotes(bytes: &[u8; BLOCK_BYTES + 2]) -> bool {
+    bytes.array_windows().fold(true, |all, &[first, second, third]| {
+        all & ((third != b'"') | ((second == b'\\') & (first != b'\\')))
+    })
 }
 
 impl<'a> Iterator for Tokens<'a> {
@@ -105,5 +120,21 @@ mod tests {
             tokens,
             [&[OpenObject, key][..], &array, &[Key("\"b\""), OpenObject, Close, Close]].concat()
         );
+    }
+
+    #[test]
+    fn a_string_ends_where_the_encoder_ended_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for alphabet in ["\"\\a", "\"aaaa", "\"\"\"\\aaaaaaaaaaaaaaaaé\n"].repeat(500) {
+            let alphabet: Vec<char> = alphabet.chars().collect();
+            let text: std::string::String =
+                (0..random.usize(..200)).filter_map(|_| random.choice(&alphabet)).collect();
+            let raw = serde_json::to_string(&text).unwrap();
+            let json = format!("[{raw},{raw}]");
+            assert_eq!(
+                Tokens::new(&json).collect::<Vec<_>>(),
+                [OpenArray, String(&raw), String(&raw), Close]
+            );
+        }
     }
 }
