@@ -1,153 +1,118 @@
-//! An agent on HTTP, in one legacy session, which is the era that every contender speaks.
+//! Agents on HTTP.
 
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::http_client::{Connection, header, runtime};
-use crate::rig::{
-    ChildGuard, INITIALIZE, INITIALIZED, Readgate, Rig, assert_rows, call, in_turns, own_path, print_latency,
-};
+use crate::listener::{self, Listener};
+use crate::rig::{Rig, call, in_turns, own_path, percentile, print_latency, stateless_call};
 
-struct Contender {
-    name: String,
-    port: u16,
-    path: &'static str,
-    tool: &'static str,
-    session: Option<String>,
-    _process: ChildGuard,
+const STATELESS: &str =
+    "mcp-protocol-version: 2026-07-28\r\nmcp-method: tools/call\r\nmcp-name: get_rows\r\n";
+
+/// A listener, and the headers of the calls to it.
+type Contender = (Listener, String);
+
+fn small_call(tool: &str) -> String {
+    call(tool, "")
 }
 
-impl Contender {
-    /// `command` is given a free port.
-    fn start(name: &str, command: impl FnOnce(u16) -> Command) -> Self {
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let process = ChildGuard::start(command(port).stdout(Stdio::null()));
-        let (path, tool) = if name == "mcp-proxy" { ("/", "echo/get_rows") } else { ("/mcp", "get_rows") };
-        let is_up = |_: &usize| {
-            std::thread::sleep(Duration::from_millis(50));
-            std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
-        };
-        (0..200).find(is_up).unwrap_or_else(|| panic!("{name} did not start"));
-        let session = runtime().block_on(async {
-            let (head, _) = Connection::open(port, path, None).await?.post(INITIALIZE).await?;
-            let session = header(&head, "mcp-session-id").map(str::to_owned);
-            Connection::open(port, path, session.as_deref()).await?.post(INITIALIZED).await.map(|_| session)
-        });
-        Self { name: name.to_owned(), port, path, tool, session: session.unwrap(), _process: process }
-    }
-
-    /// Keeps one call open on each connection for `time`, and returns every call's round trip.
-    fn load(&self, connections: usize, time: Duration) -> Vec<Duration> {
-        runtime().block_on(async {
-            let mut callers = tokio::task::JoinSet::new();
-            let (end, tool) = (Instant::now() + time, self.tool);
-            for _ in 0..connections {
-                let mut connection =
-                    Connection::open(self.port, self.path, self.session.as_deref()).await.unwrap();
-                callers.spawn(async move {
-                    let mut times = Vec::new();
-                    while Instant::now() < end {
-                        let (message, began) = (call(tool, ""), Instant::now());
-                        let (_, body) = connection.post(&message).await.unwrap();
-                        times.push(began.elapsed());
-                        assert_rows(&body);
-                    }
-                    times
-                });
-            }
-            callers.join_all().await.concat()
-        })
-    }
+/// Each in one session of 2025-11-25, which is the era that all of them speak.
+fn in_sessions(listeners: Vec<Listener>) -> Vec<Contender> {
+    let sessions: Vec<_> = listeners.iter().map(|listener| listener.session("")).collect();
+    listeners.into_iter().zip(sessions).collect()
 }
 
-fn mcp_proxy(rig: &Rig, backend: &str) -> Contender {
-    Contender::start("mcp-proxy", |port| {
-        let config = format!(
-            "[proxy]\nname = 'bench'\nlisten = {{ host = '127.0.0.1', port = {port} }}\n\
-             [observability]\nlog_level = 'warn'\n[[backends]]\nname = 'echo'\n{backend}"
-        );
-        let mut command = Command::new("mcp-proxy");
-        command.args(["--config", &rig.write("proxy.toml", &config)]).env("NO_PROXY", "*");
-        command
-    })
-}
-
-fn nginx(rig: &Rig, server_port: u16) -> Contender {
-    Contender::start("nginx", |port| {
-        let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-            .map(|kind| format!("{kind}_temp_path {};", rig.path(kind)))
-            .concat();
-        let config = format!(
-            "daemon off; worker_processes auto; pid {}; events {{}}
-             http {{ access_log off; keepalive_requests 100000000; {temporary}
-               upstream echo {{ server 127.0.0.1:{server_port}; keepalive 64; keepalive_requests 100000000; }}
-               server {{ listen 127.0.0.1:{port};
-                 location / {{ proxy_pass http://echo; proxy_http_version 1.1; proxy_set_header Connection ''; }} }} }}",
-            rig.path("nginx.pid")
-        );
-        let mut command = Command::new("nginx");
-        command.args(["-e", "stderr", "-c", &rig.write("nginx.conf", &config)]);
-        command
-    })
-}
-
-fn readgates(rig: &Rig, target: &[&str]) -> Vec<Contender> {
-    let start = |readgate: &Readgate| {
-        Contender::start(&readgate.name, |port| {
-            readgate.command(&[&["--listen", &format!("127.0.0.1:{port}")], target].concat())
-        })
-    };
-    rig.readgates().iter().map(start).collect()
-}
-
-fn http_contenders(rig: &Rig) -> Vec<Contender> {
-    let server = Contender::start("no proxy", |port| {
-        let mut command = Command::new(own_path());
-        command.args(["serve-http", &port.to_string()]);
-        command
-    });
+fn before_http_server(rig: &Rig) -> Vec<Listener> {
+    let server = listener::echo();
     let (port, url) = (server.port, format!("http://127.0.0.1:{}/mcp", server.port));
-    let mut contenders =
-        vec![server, nginx(rig, port), mcp_proxy(rig, &format!("transport = 'http'\nurl = '{url}'"))];
-    contenders.extend(readgates(rig, &["--url", &url]));
-    contenders
+    let peer = listener::mcp_proxy(rig, &format!("transport = 'http'\nurl = '{url}'"));
+    let others = [server, listener::nginx(rig, port), peer];
+    others.into_iter().chain(listener::readgates(rig, &["--url", &url])).collect()
 }
 
 pub fn round_trip(rig: &Rig) {
-    let mut contenders = http_contenders(rig);
-    println!("1 connection");
-    let times = in_turns(&mut contenders, 30, |contender| contender.load(1, Duration::from_millis(100)));
-    contenders
-        .iter()
-        .zip(times)
-        .for_each(|(contender, mut times)| print_latency(&contender.name, &mut times));
+    print_round_trips(&mut in_sessions(before_http_server(rig)), small_call);
 }
 
 pub fn under_load(rig: &Rig) {
-    print_throughput(&mut http_contenders(rig));
+    print_throughput(&mut in_sessions(before_http_server(rig)), small_call);
 }
 
 pub fn bridge_to_stdio(rig: &Rig) {
     let server = own_path();
-    let mut contenders = vec![mcp_proxy(
-        rig,
-        &format!("transport = 'stdio'\ncommand = '{server}'\nargs = ['serve-stdio', '1']"),
-    )];
-    contenders.extend(readgates(rig, &["--", &server, "serve-stdio", "1"]));
-    print_throughput(&mut contenders);
+    let backend = format!("transport = 'stdio'\ncommand = '{server}'\nargs = ['serve-stdio', '1']");
+    let mut listeners = vec![listener::mcp_proxy(rig, &backend)];
+    listeners.extend(listener::readgates(rig, &["--", &server, "serve-stdio", "1"]));
+    print_throughput(&mut in_sessions(listeners), small_call);
 }
 
-fn print_throughput(contenders: &mut [Contender]) {
-    println!("32 connections");
-    let rates = in_turns(contenders, 5, |contender| {
-        let began = Instant::now();
-        vec![contender.load(32, Duration::from_millis(600)).len() as f64 / began.elapsed().as_secs_f64()]
+pub fn stateless(rig: &Rig) {
+    let listeners = before_http_server(rig).into_iter().filter(|listener| listener.name != "mcp-proxy");
+    let mut contenders: Vec<_> = listeners.map(|listener| (listener, STATELESS.to_owned())).collect();
+    print_round_trips(&mut contenders, stateless_call);
+    print_throughput(&mut contenders, stateless_call);
+}
+
+/// One caller makes small calls while another fetches one 10 MB result after the other.
+pub fn beside_large_results(rig: &Rig) {
+    let [large, small] = ["token-of-the-large-caller", "token-of-the-small-caller"];
+    let config = rig.write("readgate.toml", &format!("[auth.tokens]\nlarge = '{large}'\nsmall = '{small}'"));
+    let mut listeners =
+        listener::readgates(rig, &["--config", &config, "--", &own_path(), "serve-stdio", "1"]);
+    let (time, large_call) = (Duration::from_secs(2), |tool: &str| call(tool, r#","rows":99000"#));
+    let turns = in_turns(&mut listeners, 3, |listener| {
+        let [large, small] =
+            [large, small].map(|token| listener.session(&format!("authorization: Bearer {token}\r\n")));
+        let times = std::thread::scope(|scope| {
+            let streaming = scope.spawn(|| listener.load(&large, 1, time, large_call));
+            (listener.load(&small, 1, time, paced_call), streaming.join().unwrap())
+        });
+        listener.process.wait_until_idle();
+        vec![times]
     });
-    for (contender, mut rates) in contenders.iter().zip(rates) {
-        rates.sort_by(f64::total_cmp);
+    for (listener, turns) in listeners.iter().zip(turns) {
+        let (small, large): (Vec<_>, Vec<_>) = turns.into_iter().unzip();
+        let (p99, whole) =
+            (percentile(&mut small.concat(), 99) / 1e3, percentile(&mut large.concat(), 50) / 1e3);
+        let share = p99 / whole;
         println!(
-            "{:<24} {:>7.0} calls a second (turns from {:.0} to {:.0})",
-            contender.name, rates[2], rates[0], rates[4]
+            "{:<24} a small call's p99 {p99:>6.1} ms   a large call {whole:>6.1} ms   share {share:.2}",
+            listener.name
+        );
+    }
+}
+
+/// Without the pause, thousands of quick calls in the gaps between large ones would hide the slow ones from the p99.
+fn paced_call(tool: &str) -> String {
+    std::thread::sleep(Duration::from_millis(5));
+    small_call(tool)
+}
+
+fn print_round_trips(contenders: &mut [Contender], call: fn(&str) -> String) {
+    println!("1 connection");
+    let turn =
+        |(listener, headers): &mut Contender| listener.load(headers, 1, Duration::from_millis(100), call);
+    let times = in_turns(contenders, 30, turn);
+    contenders
+        .iter()
+        .zip(times)
+        .for_each(|((listener, _), mut times)| print_latency(&listener.name, &mut times));
+}
+
+fn print_throughput(contenders: &mut [Contender], call: fn(&str) -> String) {
+    println!("32 connections");
+    let rates = in_turns(contenders, 7, |(listener, headers)| {
+        let began = Instant::now();
+        let calls = listener.load(headers, 32, Duration::from_millis(600), call).len();
+        let rate = calls as f64 / began.elapsed().as_secs_f64();
+        listener.process.wait_until_idle();
+        vec![rate]
+    });
+    for ((listener, _), mut rates) in contenders.iter().zip(rates) {
+        rates.sort_by(f64::total_cmp);
+        let (lowest, median, highest) = (rates[0], rates[3], rates[6]);
+        println!(
+            "{:<24} {median:>7.0} calls a second (turns from {lowest:.0} to {highest:.0})",
+            listener.name
         );
     }
 }

@@ -45,13 +45,13 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub async fn open(port: u16, path: &str, session: Option<&str>) -> io::Result<Self> {
+    /// `headers` are lines that each end in CRLF.
+    pub async fn open(port: u16, path: &str, headers: &str) -> io::Result<Self> {
         let socket = TcpStream::connect(("127.0.0.1", port)).await?;
         socket.set_nodelay(true)?;
-        let session = session.map(|id| format!("mcp-session-id: {id}\r\n")).unwrap_or_default();
         let head = format!(
             "POST {path} HTTP/1.1\r\nhost: 127.0.0.1:{port}\r\ncontent-type: application/json\r\n\
-             accept: application/json, text/event-stream\r\nmcp-protocol-version: 2025-11-25\r\n{session}content-length: "
+             accept: application/json, text/event-stream\r\n{headers}content-length: "
         );
         Ok(Self { socket: BufReader::new(socket), head })
     }

@@ -12,7 +12,11 @@
 mod echo;
 mod http;
 mod http_client;
+mod judging;
+mod listener;
+mod results;
 mod rig;
+mod samples;
 mod scaling;
 mod stdio;
 
@@ -20,13 +24,16 @@ use rig::Rig;
 
 type Section = (&'static str, fn(&Rig));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 13] = [
     ("stdio", stdio::round_trip),
     ("http", http::round_trip),
     ("load", http::under_load),
     ("bridge", http::bridge_to_stdio),
-    ("sql", scaling::sql),
-    ("size", scaling::result_size),
+    ("stateless", http::stateless),
+    ("results", results::cost),
+    ("neighbour", http::beside_large_results),
+    ("judge", judging::statements),
+    ("tables", stdio::under_table_rules),
     ("probe", scaling::probes),
     ("tools", scaling::tool_count),
     ("startup", stdio::start_up),

@@ -65,7 +65,7 @@ pub struct Readgate {
 impl Readgate {
     pub fn command(&self, flags: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(["run", "--ledger", &self.ledger, "--name", "echo"]).args(flags).env("NO_PROXY", "*");
+        command.args(["run", "--ledger", &self.ledger]).args(flags).env("NO_PROXY", "*");
         command
     }
 }
@@ -76,18 +76,29 @@ pub fn own_path() -> String {
 
 /// A call whose identifier no other call has had.
 pub fn call(tool: &str, more_arguments: &str) -> String {
+    call_with_params(tool, more_arguments, "")
+}
+
+/// The same in the stateless era.
+pub fn stateless_call(tool: &str) -> String {
+    let meta = r#","_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
+    call_with_params(tool, "", meta)
+}
+
+fn call_with_params(tool: &str, more_arguments: &str, more_params: &str) -> String {
     static LAST: AtomicU64 = AtomicU64::new(1);
     let n = LAST.fetch_add(1, Ordering::Relaxed);
     format!(
-        r#"{{"jsonrpc":"2.0","id":{n},"method":"tools/call","params":{{"name":"{tool}","arguments":{{"item_id":"item-{n}"{more_arguments}}}}}}}"#
+        r#"{{"jsonrpc":"2.0","id":{n},"method":"tools/call","params":{{"name":"{tool}","arguments":{{"item_id":"item-{n}"{more_arguments}}}{more_params}}}}}"#
     )
 }
 
 /// Checks that a reply is a real result. A refusal is quicker, and would flatter the timing.
-pub fn assert_rows(reply: &[u8]) {
+pub fn assert_result(reply: &[u8]) {
+    let has = |text: &str| memchr::memmem::find(reply, text.as_bytes()).is_some();
     assert!(
-        memchr::memmem::find(reply, b"Lisbon").is_some(),
-        "not the rows: {}",
+        has(r#""content":["#) && !has(r#""isError":true"#),
+        "no result: {}",
         String::from_utf8_lossy(reply)
     );
 }
@@ -105,6 +116,22 @@ impl ChildGuard {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
         let line = status.lines().find(|line| line.starts_with(field)).unwrap();
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
+    }
+
+    /// Of all its threads, also those that have ended. Linux counts it in steps of 10 ms.
+    pub fn cpu_time(&self) -> Duration {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();
+        let user_and_system = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+        user_and_system.map(|ticks| Duration::from_millis(10 * ticks.parse::<u64>().unwrap())).sum()
+    }
+
+    /// Lets the ledger finish, so that its work does not fall into another contender's turn.
+    pub fn wait_until_idle(&self) {
+        let mut used = None;
+        while used != Some(self.cpu_time()) {
+            used = Some(self.cpu_time());
+            std::thread::sleep(Duration::from_millis(100));
+        }
     }
 }
 

@@ -4,8 +4,11 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::json;
+
+use crate::judging::LONG_QUERY;
 use crate::rig::{
-    ChildGuard, INITIALIZE, INITIALIZED, Readgate, Rig, assert_rows, call, in_turns, own_path, percentile,
+    ChildGuard, INITIALIZE, INITIALIZED, Readgate, Rig, assert_result, call, in_turns, own_path, percentile,
     print_latency,
 };
 
@@ -27,7 +30,14 @@ impl Agent {
     }
 
     pub fn through_readgate(readgate: &Readgate, flags: &[&str], tools: usize) -> Self {
-        Self::connect(readgate.command(flags).args(["--", &own_path(), "serve-stdio", &tools.to_string()]))
+        Self::connect(readgate.command(flags).args([
+            "--name",
+            "echo",
+            "--",
+            &own_path(),
+            "serve-stdio",
+            &tools.to_string(),
+        ]))
     }
 
     fn direct() -> Self {
@@ -49,7 +59,7 @@ impl Agent {
         self.send(message);
         self.receive();
         let took = began.elapsed();
-        assert_rows(&self.reply);
+        assert_result(&self.reply);
         took
     }
 
@@ -65,6 +75,27 @@ pub fn round_trip(rig: &Rig) {
     let mut contenders = vec![("no proxy", Agent::direct()), ("cat | server | cat", bare_relay)];
     contenders.extend(readgates.iter().map(|it| (it.name.as_str(), Agent::through_readgate(it, &[], 1))));
     let times = in_turns(&mut contenders, 20, |(_, agent)| agent.time_calls(500));
+    contenders.iter().zip(times).for_each(|((name, _), mut times)| print_latency(name, &mut times));
+}
+
+/// A query with no rules on tables, and then with rules that it keeps.
+pub fn under_table_rules(rig: &Rig) {
+    let target = format!(
+        "[targets.echo]\ncommand = '{}'\nargs = ['serve-stdio', '1']\nsql_dialect = 'postgres'\n",
+        own_path()
+    );
+    let rules = "tables = { allow = ['sales.*'], deny = ['sales.payouts'], default_schema = 'sales' }\n\
+        columns = { deny = ['sales.customers.password_hash', '*.ssn'] }";
+    let start = |readgate: &Readgate, config: &str| {
+        Agent::connect(&mut readgate.command(&["--config", &rig.write("readgate.toml", config)]))
+    };
+    let mut contenders =
+        vec![("readgate, with rules".to_owned(), start(&rig.readgate(), &(target.clone() + rules)))];
+    contenders.extend(rig.readgates().into_iter().map(|it| (it.name.clone(), start(&it, &target))));
+    let params = json!({"name": "execute_sql", "arguments": {"sql": LONG_QUERY}});
+    let query = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string();
+    let times =
+        in_turns(&mut contenders, 20, |(_, agent)| (0..200).map(|_| agent.time(query.clone())).collect());
     contenders.iter().zip(times).for_each(|((name, _), mut times)| print_latency(name, &mut times));
 }
 

@@ -1,11 +1,12 @@
 //! For `benches/`.
 
-use crate::config::{Limits, Policy, SqlDialect};
-use crate::effect::{Language as _, Options, Sql};
+use serde_json::Value;
 
-/// Says whether a statement is read-only in PostgreSQL.
-pub fn postgres_judge() -> impl Fn(&str) -> bool {
-    let policy = Policy { sql_dialect: Some(SqlDialect::Postgres), ..Policy::default() };
-    let options = Options::new(&policy, &Limits::default());
-    move |statement| Sql.check(statement, &options, &mut Default::default()).is_ok()
+use super::fuzz::Gated;
+use crate::config::{Limits, Policy, SqlDialect};
+
+/// The gate before one tool, under `--allow-proven --sql-dialect postgres`.
+pub fn gate(definition: &Value) -> Option<Gated> {
+    let policy = Policy { sql_dialect: Some(SqlDialect::Postgres), allow_proven: true, ..Policy::default() };
+    Gated::with(definition, policy, Limits::default())
 }

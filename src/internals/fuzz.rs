@@ -110,7 +110,7 @@ impl Gated {
         Self::with(definition, Policy { allow_proven: true, ..Policy::default() }, limits)
     }
 
-    fn with(definition: &Value, policy: Policy, limits: Limits) -> Option<Self> {
+    pub(super) fn with(definition: &Value, policy: Policy, limits: Limits) -> Option<Self> {
         let gate = Gate::new("fuzz", policy, limits);
         let assessment = gate.assess(Arc::new(Tool::parse(&Json::of(definition))?), None);
         Some(Self(gate, assessment))
