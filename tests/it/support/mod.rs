@@ -17,6 +17,7 @@ mod process;
 mod reply;
 mod rig;
 mod witness;
+mod witness_program;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

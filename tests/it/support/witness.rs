@@ -4,10 +4,12 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
+use super::witness_program::WITNESS_PROGRAM;
 use super::{Client, Process, Value, json, parse, wait_for};
 
 pub struct Witness {
@@ -19,6 +21,8 @@ pub struct Witness {
 impl Witness {
     /// A witness for readgate to start.
     pub fn local(spec: Value) -> Self {
+        // A build must be over before the test times anything.
+        LazyLock::force(&WITNESS_PROGRAM);
         let witness = Self { remote: None, folder: TempDir::new().unwrap() };
         fs::create_dir(witness.log_folder()).unwrap();
         fs::write(witness.log(), "").unwrap();
@@ -61,10 +65,9 @@ impl Witness {
 
     /// The program and its arguments.
     pub fn command(&self) -> Vec<String> {
-        let name = format!("examples/witness{}", std::env::consts::EXE_SUFFIX);
-        let program = super::program().with_file_name(name);
-        assert!(program.exists(), "the witness is missing. Run `cargo build --example witness`");
-        [program, self.path("spec.json"), self.log()].map(|path| path.display().to_string()).into()
+        [WITNESS_PROGRAM.clone(), self.path("spec.json"), self.log()]
+            .map(|path| path.display().to_string())
+            .into()
     }
 
     /// The flags that name this server: `--url URL` or `-- COMMAND`.
