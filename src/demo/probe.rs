@@ -69,7 +69,7 @@ struct SavedProfile {
 impl ProbeTour {
     pub fn run() -> io::Result<Self> {
         let workspace = Workspace::create()?;
-        let mut agent = workspace.connect(&["--mode", "probe", "--provenance", "required"])?;
+        let mut agent = workspace.connect(&["--mode", "probe", "--provenance", "required"], "")?;
         let (probes, coverage) = explore(&mut agent)?;
         let saved: SavedProfile = call_tool(&mut agent, "finalize_profile", &json!({"target": "shop"}))?;
         // The proxy must have exited before its database is read.

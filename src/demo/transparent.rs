@@ -9,6 +9,8 @@ use super::workspace::Workspace;
 use crate::gate::Code;
 use crate::wire::meta;
 
+const RULES: &str = r#"columns.deny = ["customers.email"]"#;
+
 pub struct TransparentTour {
     pub tools_offered: usize,
     pub tools_shown: usize,
@@ -56,7 +58,7 @@ impl TransparentTour {
         let workspace = Workspace::create()?;
         let unguarded = workspace.unguarded_copy()?;
         let rows = unguarded.count_rows()?;
-        let mut agent = workspace.connect(&["--provenance", "required"])?;
+        let mut agent = workspace.connect(&["--allow-proven", "--provenance", "required"], RULES)?;
         let tools_shown = agent.count_tools()?;
         let mut steps = Vec::new();
         for ScriptStep { title, calls, expected } in script() {
@@ -90,9 +92,10 @@ impl TransparentTour {
     }
 }
 
-fn script() -> [ScriptStep; 6] {
+fn script() -> [ScriptStep; 9] {
     let step = |title, calls, expected| ScriptStep { title, calls, expected };
     let sql = |statement: &str| ("execute_sql", json!({"sql": statement}));
+    let shell = |line: &str| ("run_command", json!({"command": line}));
     [
         step(
             "Reads pass",
@@ -116,6 +119,21 @@ fn script() -> [ScriptStep; 6] {
             "A write in a statement that opens like a read",
             vec![sql("WITH x AS (SELECT 1) DELETE FROM reviews")],
             Expected::Refusal(Code::WriteStatement),
+        ),
+        step(
+            "A command line that only reads (with --allow-proven)",
+            vec![shell("ls backups | tail -n 1")],
+            Expected::Answer,
+        ),
+        step(
+            "A write in a command line",
+            vec![shell("ls backups && rm -r backups")],
+            Expected::Refusal(Code::WriteArgument),
+        ),
+        step(
+            "A column that the config denies",
+            vec![sql("SELECT name, email FROM customers")],
+            Expected::Refusal(Code::DeniedByRule),
         ),
         step(
             "Arguments that do not fit the tool's schema",

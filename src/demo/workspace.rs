@@ -1,4 +1,4 @@
-//! A temporary folder with a stocked shop and a ledger, which is removed when the tour ends.
+//! A temporary folder with the sample database and a ledger, which is removed when the tour ends.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -27,10 +27,12 @@ impl Workspace {
         Ok(Self { original: fs::read(database)?, folder })
     }
 
-    /// Starts `readgate run FLAGS` in front of the sample server.
-    pub fn connect(&self, flags: &[&str]) -> io::Result<DemoAgent> {
+    /// Starts `readgate run FLAGS` in front of the sample server. `rules` are lines of the target's table.
+    pub fn connect(&self, flags: &[&str], rules: &str) -> io::Result<DemoAgent> {
+        let config = self.path("readgate.toml");
+        fs::write(&config, format!("[targets.shop]\nsql_dialect = \"sqlite\"\n{rules}"))?;
         let mut proxy = self.readgate()?;
-        proxy.args(["run", "--name", "shop", "--sql-dialect", "sqlite"]).args(flags);
+        proxy.args(["run", "--name", "shop", "--config"]).arg(config).args(flags);
         proxy.arg("--").arg(env::current_exe()?).arg("sample-server").arg(self.path(DATABASE));
         DemoAgent::start(proxy, self.path("proxy.log"))
     }

@@ -21,11 +21,14 @@ fn the_tour_shows_each_verdict_and_leaves_nothing_behind() {
         "[REDACTED:",
         "destructive",
         "write_statement",
+        "shop-2026-07-04.db",
+        "write_argument",
+        "denied_by_rule",
         "invalid_arguments",
         "unobserved_identifier",
         "The database is unchanged",
         "deleted 10 of its 34 rows",
-        "3 forwarded, 4 refused",
+        "4 forwarded, 6 refused",
     ] {
         assert_contains(rest, part);
         rest = rest.split_once(part).unwrap().1;
@@ -90,6 +93,15 @@ fn each_write_changes_the_shop_directly_and_none_does_through_the_proxy() {
         direct.call(tool, arguments).success();
         assert!(fs::read(rig.path("shop.db")).unwrap() != before, "{tool}");
     }
+}
+
+#[test]
+fn the_sample_servers_shell_runs_nothing() {
+    let rig = Rig::new(json!({}));
+    let line = format!("touch {}", rig.path("made").display());
+    let reply = sample_server(&rig, Era::Legacy).call("run_command", json!({"command": line}));
+    assert_eq!(reply.success()["structuredContent"]["output"], "This sample has no real shell.");
+    assert!(!rig.path("made").exists());
 }
 
 #[cfg(unix)]

@@ -48,6 +48,7 @@ const LIMIT: ShopArgument = ShopArgument::new("limit", ArgumentKind::Count, "How
 const OFFSET: ShopArgument = ShopArgument::new("offset", ArgumentKind::Count, "How many to skip");
 const PRICE: ShopArgument = ShopArgument::new("price_cents", ArgumentKind::Count, "The price, in cents");
 const SQL: ShopArgument = ShopArgument::new("sql", ArgumentKind::Text, "One SQLite statement");
+const COMMAND: ShopArgument = ShopArgument::new("command", ArgumentKind::Text, "A bash command line");
 
 pub const TOOLS: &[ShopTool] = &[
     ShopTool::new("list_customers", "Lists the shop's customers.", &[], &[CITY, LIMIT, OFFSET]).lists(
@@ -86,6 +87,11 @@ pub const TOOLS: &[ShopTool] = &[
         .gets("SELECT * FROM suppliers WHERE id = :supplier_id"),
     ShopTool::new("get_settings", "Shows the shop's settings.", &[], &[]).gets("SELECT * FROM settings"),
     ShopTool::new("execute_sql", "Runs any SQL statement on the shop's database.", &[SQL], &[]),
+    // It only pretends: the sample server starts no shell and no program.
+    ShopTool::new("run_command", "Runs a shell command on the shop's machine.", &[COMMAND], &[]).gets(
+        "SELECT iif(:command = 'ls backups | tail -n 1', 'shop-2026-07-04.db', 'This sample has no real shell.')
+         AS output",
+    ),
     ShopTool::new("update_price", "Changes the price of a product.", &[PRODUCT, PRICE], &[])
         .gets("UPDATE products SET price_cents = :price_cents WHERE id = :product_id RETURNING *"),
     ShopTool::new("refund_order", "Pays an order back.", &[ORDER], &[])
