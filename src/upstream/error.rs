@@ -17,12 +17,16 @@ pub enum UpstreamError {
     Hung(u64),
     #[error("the upstream server cannot be reached: {0}. Check its URL and that it is running")]
     Unreachable(String),
+    #[error("the upstream server cannot be reached: {0}. Check its URL and that it is running")]
+    UntrustedCertificate(String),
     #[error(
         "the upstream server broke off before it replied: {0}. The request may have reached it, so it was not sent again"
     )]
     BrokeOff(String),
     #[error("the upstream server's answer cannot be used: {0}")]
     BadAnswer(String),
+    #[error("the upstream server's answer cannot be used: {0}")]
+    BadRedirect(&'static str),
     /// The server's error for a request of readgate's own. It is passed on, since the client may handle it.
     #[error("the upstream server answered {method} with an error: {}", error.message)]
     Declined { method: String, error: RpcError },
@@ -56,6 +60,15 @@ impl UpstreamError {
             Self::LimitExceeded(_) => "limit_exceeded",
             Self::Cancelled => "cancelled",
             _ => "server_failed",
+        }
+    }
+
+    /// What went wrong in an HTTP request to another peer, such as an authorization server. The error's own
+    /// message would blame the MCP server.
+    pub fn into_cause(self) -> String {
+        match self {
+            Self::Unreachable(cause) | Self::UntrustedCertificate(cause) | Self::BrokeOff(cause) => cause,
+            other => other.to_string(),
         }
     }
 

@@ -59,7 +59,7 @@ impl Handshake {
 fn may_be_modern(error: &UpstreamError) -> bool {
     match error {
         UpstreamError::Declined { error, .. } => error.code != ErrorCode::URL_ELICITATION_REQUIRED,
-        UpstreamError::BadAnswer(_) => true,
+        UpstreamError::BadAnswer(_) | UpstreamError::BadRedirect(_) => true,
         _ => false,
     }
 }

@@ -82,12 +82,10 @@ fn explain(pipeline: &Pipeline, error: &UpstreamError) -> Inspection {
             "the client's login cannot carry over, and readgate cannot log in: {}",
             redact(cause)
         )),
-        UpstreamError::Unreachable(cause) if cause.contains("invalid peer certificate") => {
+        UpstreamError::UntrustedCertificate(cause) => {
             Inspection::Incompatible(format!("{}. If the client trusts it, add --ca-file", redact(cause)))
         }
-        UpstreamError::BadAnswer(cause) if cause.starts_with("it redirects") => {
-            Inspection::Incompatible(redact(cause))
-        }
+        UpstreamError::BadRedirect(cause) => Inspection::Incompatible(redact(cause)),
         // Its stderr may quote its arguments, secrets and all.
         UpstreamError::Exited { status, .. } => Inspection::Unknown(format!("the server {status}")),
         _ => Inspection::Unknown(pipeline.explain(error)),

@@ -69,11 +69,7 @@ impl opentelemetry_http::HttpClient for CollectorClient {
 }
 
 async fn send(client: &HttpClient, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
-    // The error's own message would speak of the MCP server.
-    let response = client.send(request.map(Full::new)).await.map_err(|error| match error {
-        UpstreamError::Unreachable(cause) | UpstreamError::BrokeOff(cause) => cause,
-        other => other.to_string(),
-    });
+    let response = client.send(request.map(Full::new)).await.map_err(UpstreamError::into_cause);
     let (head, body) = response?.into_parts();
     Ok(Response::from_parts(head, Limited::new(body, MAX_RESPONSE_BYTES).collect().await?.to_bytes()))
 }

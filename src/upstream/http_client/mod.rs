@@ -5,6 +5,7 @@ mod dialer;
 mod ssrf_guard;
 
 use std::error::Error;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
@@ -85,13 +86,25 @@ impl HttpClient {
             self.pools.entry(Handle::current().id()).or_insert_with(|| self.new_pool()).request(request);
         sending.await.map(ResponseBody::decode).map_err(|error: legacy::Error| {
             let cause = error_chain(error.source().unwrap_or(&error));
-            if error.is_connect() {
+            if error.is_connect() && is_about_certificate(&error) {
+                UpstreamError::UntrustedCertificate(cause)
+            } else if error.is_connect() {
                 UpstreamError::Unreachable(cause)
             } else {
                 UpstreamError::BrokeOff(cause)
             }
         })
     }
+}
+
+fn is_about_certificate(error: &(dyn Error + 'static)) -> bool {
+    // An I/O error's `source` skips the error that it wraps.
+    let inner = match error.downcast_ref::<io::Error>() {
+        Some(error) => error.get_ref().map(|inner| inner as _),
+        None => error.source(),
+    };
+    matches!(error.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)))
+        || inner.is_some_and(is_about_certificate)
 }
 
 /// An error with its sources, which is where hyper keeps the useful part.

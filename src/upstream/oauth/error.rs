@@ -8,6 +8,9 @@ pub enum OAuthError {
     /// A retry may succeed. The stored tokens are kept.
     #[error("{0}")]
     Transient(String),
+    /// It counts as transient too, since a captive portal or a proxy may be the cause.
+    #[error("{0}")]
+    UntrustedCertificate(String),
     /// An error response from the authorization server.
     #[error("the authorization server answered {code}{}", detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default())]
     Denied { code: String, detail: Option<String> },
@@ -35,6 +38,10 @@ impl OAuthError {
             "Check the target's `oauth` table"
         };
         Self::Unusable(format!("{self}. {remedy}"))
+    }
+
+    pub(super) fn is_transient(&self) -> bool {
+        matches!(self, Self::Transient(_) | Self::UntrustedCertificate(_))
     }
 
     pub(super) fn is_denial(&self, expected: &str) -> bool {

@@ -71,7 +71,7 @@ impl GuardedClient {
                     Ok(document) if status.is_success() => return Ok(Some(document)),
                     _ => {}
                 },
-                Err(error @ OAuthError::Transient(_)) => outcome = outcome.and(Err(error)),
+                Err(error) if error.is_transient() => outcome = outcome.and(Err(error)),
                 Err(error) => return Err(error),
             }
         }
@@ -110,10 +110,10 @@ impl GuardedClient {
                 *request.uri_mut() =
                     at.as_str().parse().map_err(|_| self.blocked_url(url, "that is no URL"))?;
                 let response = self.client.send(request).await.map_err(|error| match error {
-                    UpstreamError::Unreachable(cause) | UpstreamError::BrokeOff(cause) => {
-                        self.transient_error(url, &cause)
+                    UpstreamError::UntrustedCertificate(cause) => {
+                        OAuthError::UntrustedCertificate(self.failure(url, &cause))
                     }
-                    error => self.transient_error(url, &error.to_string()),
+                    error => self.transient_error(url, &error.into_cause()),
                 })?;
                 let location =
                     response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
@@ -152,7 +152,11 @@ impl GuardedClient {
     }
 
     pub fn transient_error(&self, url: &str, cause: &str) -> OAuthError {
-        OAuthError::Transient(format!("{} failed: {}", self.quote(url), self.quote(cause)))
+        OAuthError::Transient(self.failure(url, cause))
+    }
+
+    fn failure(&self, url: &str, cause: &str) -> String {
+        format!("{} failed: {}", self.quote(url), self.quote(cause))
     }
 }
 

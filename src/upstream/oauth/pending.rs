@@ -149,7 +149,7 @@ async fn page(credentials: Arc<Credentials>, space: AddressSpace, query: String)
             StatusCode::OK,
             format!("readgate is logged in to {}. You can close this page.", credentials.config.target),
         ),
-        Err(OAuthError::Transient(cause)) => {
+        Err(cause) if cause.is_transient() => {
             (StatusCode::BAD_GATEWAY, format!("The login is not finished: {cause}. Load this page again."))
         }
         Err(error) => (StatusCode::BAD_REQUEST, format!("The login failed: {error}. Ask for a new link.")),

@@ -55,7 +55,7 @@ impl Recovery {
             Ok(NextStep::Prompt(pending)) => {
                 Err(self.prompt(&credentials.config.target, *pending, rejection))
             }
-            Err(error @ OAuthError::Transient(_)) => {
+            Err(error) if error.is_transient() => {
                 self.transient_error = Some((Instant::now(), error.clone()));
                 Err(error)
             }

@@ -145,7 +145,7 @@ impl<'a> Transaction<'a> {
                 self.save_grant(grant).await.map(drop)
             }
             // The login stays pending, so reloading the page can still finish it.
-            Err(error @ OAuthError::Transient(_)) => Err(error),
+            Err(error) if error.is_transient() => Err(error),
             Err(error) => {
                 let is_declined = error.is_denial("access_denied");
                 let error = if is_declined { error } else { error.with_remedy(&self.config().settings) };

@@ -127,14 +127,14 @@ impl Endpoint {
                 _ => return Ok(response),
             }
         }
-        Err(UpstreamError::BadAnswer("it redirects without end. Check its URL".to_owned()))
+        Err(UpstreamError::BadRedirect("it redirects without end. Check its URL"))
     }
 
     fn explain(&self, error: OAuthError) -> UpstreamError {
+        let no_token = |cause| format!("it wants a new token, but {cause}");
         match error {
-            OAuthError::Transient(cause) => {
-                UpstreamError::Unreachable(format!("it wants a new token, but {cause}"))
-            }
+            OAuthError::Transient(cause) => UpstreamError::Unreachable(no_token(cause)),
+            OAuthError::UntrustedCertificate(cause) => UpstreamError::UntrustedCertificate(no_token(cause)),
             OAuthError::LoginNeeded { cause, link } => {
                 UpstreamError::RequiresConnection { cause, connect_url: Some(link) }
             }
@@ -151,13 +151,9 @@ impl Endpoint {
     }
 
     fn redirected(&self, headers: &HeaderMap) -> Result<Uri, UpstreamError> {
-        headers.get(LOCATION).and_then(|location| self.within_origin(location.to_str().ok()?)).ok_or_else(
-            || {
-                UpstreamError::BadAnswer(
-                "it redirects to another origin, where no credential is carried. Give readgate the final URL"
-                    .to_owned(),
-            )
-            },
-        )
+        let target = headers.get(LOCATION).and_then(|location| self.within_origin(location.to_str().ok()?));
+        target.ok_or(UpstreamError::BadRedirect(
+            "it redirects to another origin, where no credential is carried. Give readgate the final URL",
+        ))
     }
 }

@@ -122,10 +122,8 @@ async fn fetch(url: &Uri, client: &HttpClient) -> Result<String, String> {
     let request = http::Request::get(url)
         .header(ACCEPT, "application/jwk-set+json, application/json")
         .body(Full::default());
-    let response = client.send(request.map_err(|it| it.to_string())?).await.map_err(|error| match error {
-        UpstreamError::Unreachable(cause) | UpstreamError::BrokeOff(cause) => cause,
-        other => other.to_string(),
-    })?;
+    let response =
+        client.send(request.map_err(|it| it.to_string())?).await.map_err(UpstreamError::into_cause)?;
     if !response.status().is_success() {
         return Err(format!("the answer is HTTP {}. Give the issuer's own `jwks_uri`", response.status()));
     }
