@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::arguments::{Findings, Signature, to_statement};
+use super::arguments::{Findings, Signature, objections};
 use super::declarations::{ArgumentPath, Declarations, is_command_language};
 use super::facts::{Effect, Objection, ObjectionKind};
 use super::languages::{LanguageSet, Passed, StatementRole};
@@ -38,7 +38,7 @@ pub fn check_statements(
                 Some(Ok(Passed::Unproven)) | None => findings.object(missing(path)),
                 Some(Err(error)) => {
                     findings.has_refused_statement = true;
-                    findings.object(to_statement(&path.written, error).at(&path.pointer));
+                    findings.object(objections::statement(&path.written, error).at(&path.pointer));
                 }
             }
         }

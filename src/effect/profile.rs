@@ -3,15 +3,14 @@
 use serde_json::Value;
 
 use super::arguments::{
-    Checker, Findings, Scan, Signature, TableUse, Trust, Unavoidable, find_declared_calls, to_call_by_call,
-    to_command_line,
+    Checker, Findings, Scan, Signature, TableUse, Trust, Unavoidable, find_declared_calls, objections,
 };
 use super::command::CommandArguments;
 use super::deciders::{Basis, Deciders};
 use super::declarations::Declarations;
 use super::declared;
 use super::definition::Definition;
-use super::facts::{Effect, Facts, Objection, ObjectionKind, Proof};
+use super::facts::{Facts, Objection, ObjectionKind, Proof};
 use super::members::members;
 use super::name::Name;
 use crate::catalog::Tool;
@@ -72,7 +71,7 @@ impl ToolProfile {
                 _ => false,
             };
             if is_readable {
-                *objection = to_call_by_call().at(&objection.argument);
+                *objection = objections::call_by_call().at(&objection.argument);
             }
         }
         found
@@ -95,7 +94,7 @@ impl ToolProfile {
         for (path, _) in
             self.declarations.command_lines().filter(|(path, _)| !checked.contains(&&*path.pointer))
         {
-            findings.object(to_command_line(&path.written).at(&path.pointer));
+            findings.object(objections::unchecked_command(&path.written).at(&path.pointer));
         }
         declared::check_statements(&self.declarations, &self.signature, arguments, &mut findings);
         if self.declarations.options.finds_tables {
@@ -105,7 +104,7 @@ impl ToolProfile {
         if let Some(path) = self.deciders.doubted_selector(arguments).filter(|_| self.definition.can_write)
             && !findings.objections.iter().any(|objection| is_within(&objection.argument, &path.pointer))
         {
-            findings.object(to_doubted_selector(path.key()).at(&path.pointer));
+            findings.object(objections::unproven_selector(path.key()).at(&path.pointer));
         }
         let by_argument = self.deciders.proof(arguments, &findings);
         let is_left_out = self.deciders.is_left_out(arguments, &findings);
@@ -172,7 +171,7 @@ impl ToolProfile {
             None if is_left_out
                 && (definition.can_write || self.deciders.by_command || self.deciders.by_inner_call) =>
             {
-                Some(to_missing_argument())
+                Some(objections::missing_argument())
             }
             None if !is_explained => Some(definition.lack_of_proof(&findings)),
             _ => None,
@@ -190,7 +189,7 @@ impl ToolProfile {
         let Findings { objections: found, resources, inner_calls, .. } = findings;
         objections.extend(found.into_iter().filter(|found| !is_repeated(found)));
         if needs_consent && !objections.iter().any(|objection| objection.kind == ObjectionKind::CallByCall) {
-            objections.push(to_call_by_call());
+            objections.push(objections::call_by_call());
         }
         // Allowing an executor is meant for its statements, so it does not open a script or a file beside them.
         if definition.is_executor {
@@ -200,24 +199,4 @@ impl ToolProfile {
         objections.extend(lack);
         Facts { proof, objections, resources, inner_calls }
     }
-}
-
-fn to_missing_argument() -> Objection {
-    let reason = "nothing proves that the call only reads: it leaves out the argument that says what to do";
-    Objection::new(
-        ObjectionKind::NoStatement,
-        Effect::Unknown,
-        reason,
-        "Give that argument a value that only reads.",
-    )
-}
-
-fn to_doubted_selector(key: &str) -> Objection {
-    let reason = format!("the value of `{key}` may ask for a write");
-    Objection::new(
-        ObjectionKind::UnknownSelector,
-        Effect::Unknown,
-        reason,
-        "Give it a value that only reads.",
-    )
 }

@@ -2,7 +2,7 @@
 
 use super::role::Role;
 use crate::effect::facts::{Effect, InnerCall, Objection, ObjectionKind};
-use crate::effect::languages::{ErrorKind, Resources, StatementError};
+use crate::effect::languages::Resources;
 use crate::wire::clip;
 
 const MAX_OBJECTIONS: usize = 64;
@@ -55,32 +55,6 @@ impl Findings {
     pub fn is_full(&self) -> bool {
         self.objections.len() > MAX_OBJECTIONS
     }
-}
-
-/// The objection to the statement in the argument `key`.
-pub fn to_statement(key: &str, error: StatementError) -> Objection {
-    use ObjectionKind::{Limit, Statement};
-    let unproven = "cannot be proven read-only";
-    let (kind, effect, verdict, next_step) = match error.kind {
-        ErrorKind::Writes => {
-            (Statement, Effect::Write, "is not read-only", "Send one statement that only reads.")
-        }
-        ErrorKind::MayWrite => {
-            (Statement, Effect::Unknown, unproven, "Send one statement that reads without that.")
-        }
-        ErrorKind::Unreadable => {
-            (Statement, Effect::Unknown, unproven, "Send one statement that only reads, in plain syntax.")
-        }
-        ErrorKind::TooLarge => (Limit, Effect::Unknown, "is too large", "Send a smaller statement."),
-    };
-    let reason = format!("the statement in `{}` {verdict}: {}", shown(key), error.reason);
-    Objection { missing: error.missing, ..Objection::new(kind, effect, reason, next_step) }
-}
-
-/// The objection to a call that an argument proves to read, since others to the same tool need not.
-pub fn to_call_by_call() -> Objection {
-    let reason = "this tool reads or writes according to its arguments, and the operator has not opened it";
-    Objection::new(ObjectionKind::CallByCall, Effect::Read, reason, "Use another tool.")
 }
 
 /// As much of a key as a reason repeats.

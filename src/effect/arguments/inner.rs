@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::findings::{Findings, to_call_by_call};
+use super::findings::Findings;
+use super::objections;
 use super::role::Callee;
 use super::signature::Signature;
-use super::values::to_inner_call;
 use crate::effect::declarations::Declarations;
 use crate::effect::facts::{InnerCall, ObjectionKind};
 use crate::effect::vocabulary::keys;
@@ -50,7 +50,7 @@ pub fn find_declared_calls(declarations: &Declarations, arguments: &Value, findi
                 .or(arguments.pointer(&holder.pointer).is_none().then_some(&Value::Null)),
             None => Some(&Value::Null),
         };
-        findings.object(to_inner_call(&tool.written).at(&tool.pointer));
+        findings.object(objections::inner_call(&tool.written).at(&tool.pointer));
         let found = tool.find(arguments).zip(given).and_then(|(name, given)| {
             call(&tool.pointer, name, holder.as_ref().map(|holder| holder.pointer.clone()), given)
         });
@@ -70,7 +70,7 @@ fn answer_objections(findings: &mut Findings) {
     });
     for objection in objections.iter_mut().filter(|objection| objection.kind == ObjectionKind::InnerCall) {
         if inner_calls.iter().any(|call| call.pointer == objection.argument) {
-            *objection = to_call_by_call().at(&objection.argument);
+            *objection = objections::call_by_call().at(&objection.argument);
         }
     }
     // The inner tool says what its arguments are. A statement that writes counts wherever it stands.

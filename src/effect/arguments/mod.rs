@@ -2,12 +2,13 @@
 
 mod command_shape;
 mod context;
+mod defaults;
 mod findings;
 mod hints;
 mod inner;
 mod locations;
+pub mod objections;
 mod paths;
-mod quotes;
 mod role;
 mod runner;
 mod scan;
@@ -17,7 +18,7 @@ mod tables;
 mod unavoidable;
 mod values;
 
-pub use findings::{Findings, shown, to_call_by_call, to_statement};
+pub use findings::Findings;
 pub use inner::find_declared_calls;
 pub use role::{Callee, CodeRole, Command, PathRole, Role, Selector};
 pub use runner::{command_by_key, names_shell};
@@ -26,4 +27,4 @@ pub use selector::{asks_for_read, asks_for_write, names_write};
 pub use signature::Signature;
 pub use tables::TableUse;
 pub use unavoidable::Unavoidable;
-pub use values::{Checker, Trust, to_command_line};
+pub use values::{Checker, Trust};

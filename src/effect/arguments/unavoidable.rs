@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::defaults::{UnsafeDefault, UnsafeDefaults};
 use super::findings::shown;
+use super::objections;
 use super::role::{Callee, CodeRole, Command, PathRole, Selector};
-use super::scan::{Scan, UnsafeDefault, UnsafeDefaults};
+use super::scan::Scan;
 use super::selector::{asks_for_write, names_write};
 use super::signature::{Signature, required};
-use super::values::{Checker, Trust, to_code, to_command_line, to_inner_call, to_output, to_write};
+use super::values::{Checker, Trust};
 use crate::catalog::{Outline, Outliner, Tool};
 use crate::effect::declarations::Declarations;
 use crate::effect::description::Claim;
@@ -61,7 +63,8 @@ impl Unavoidable {
             let (pointer, outline) = (pointer_step(key), outliner.outline(schema));
             if needed.contains(key) && !declarations.is_statement(&pointer) {
                 found.objections.extend(
-                    to_any_value(key, &outline, signature, checker).map(|objection| objection.at(&pointer)),
+                    objection_to_any_value(key, &outline, signature, checker)
+                        .map(|objection| objection.at(&pointer)),
                 );
             }
             found.demands.extend(demand(key, &outline, signature));
@@ -84,9 +87,9 @@ fn unsafe_default(
         Some(default) => {
             scan.member(key, default).objections.into_iter().max_by_key(|objection| objection.effect)?
         }
-        None if role.output == PathRole::Yes && claims.has_default_path => to_output(key),
+        None if role.output == PathRole::Yes && claims.has_default_path => objections::output_path(key),
         None if role.selector == Selector::Yes && claims.has_writing_default => {
-            to_write(ObjectionKind::Selector, key, "", "")
+            objections::write(ObjectionKind::Selector, key, "", "")
         }
         None => return None,
     };
@@ -105,7 +108,7 @@ fn unsafe_default(
 }
 
 /// The objection that an argument meets whatever its value is.
-fn to_any_value(
+fn objection_to_any_value(
     key: &str,
     outline: &Outline<'_>,
     signature: &Signature,
@@ -128,12 +131,12 @@ fn to_any_value(
     } else if is_text
         && (role.command == Command::Line || (role.command == Command::Run && checker.trust != Trust::Reads))
     {
-        Some(to_command_line(key))
+        Some(objections::unchecked_command(key))
     } else if is_text && role.callee == Callee::Yes {
-        Some(to_inner_call(key))
+        Some(objections::inner_call(key))
     } else {
         (is_text && role.code == CodeRole::Yes)
-            .then(|| Objection { next_step: USE_ANOTHER_TOOL.to_owned(), ..to_code(key) })
+            .then(|| Objection { next_step: USE_ANOTHER_TOOL.to_owned(), ..objections::code(key) })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Checks one value by the role of its argument.
 
 use super::command_shape;
-use super::findings::{Findings, Part, shown, to_statement};
+use super::findings::{Findings, Part, shown};
 use super::locations;
+use super::objections;
 use super::role::{Callee, CodeRole, Command, Role, Selector};
 use super::selector::{asks_for_read, asks_for_write, names_write};
 use crate::catalog::number_text;
@@ -71,13 +72,13 @@ impl Checker<'_> {
         let passed = statement.as_ref().ok().copied();
         let is_command_line = self.is_command_line(role, value);
         let objections = [
-            statement.err().map(|error| to_statement(key, error)),
-            role.output.applies_to(value).then(|| to_output(key)),
+            statement.err().map(|error| objections::statement(key, error)),
+            role.output.applies_to(value).then(|| objections::output_path(key)),
             self.selector(text, is_command_line),
             self.switch(key, role, value.trim()),
-            is_command_line.then(|| to_command_line(key)),
-            self.is_inner_call(role, value).then(|| to_inner_call(key)),
-            is_code(role, value).then(|| to_code(key)),
+            is_command_line.then(|| objections::unchecked_command(key)),
+            self.is_inner_call(role, value).then(|| objections::inner_call(key)),
+            is_code(role, value).then(|| objections::code(key)),
         ];
         objections.into_iter().flatten().for_each(|objection| findings.object(objection.at(pointer)));
         passed
@@ -95,7 +96,7 @@ impl Checker<'_> {
             None => false,
         };
         is_set.then(|| {
-            to_write(
+            objections::write(
                 ObjectionKind::Switch,
                 key,
                 &format!("its value is {}", clip(value, 60)),
@@ -148,9 +149,12 @@ impl Checker<'_> {
         match role.selector {
             Selector::No if overrides_method(value) => Some(unknown(ObjectionKind::Selector)),
             Selector::No if role.command != Command::Maybe => None,
-            _ if names_write(value) => {
-                Some(to_write(ObjectionKind::Selector, key, &format!("its value is {}", quoted()), next_step))
-            }
+            _ if names_write(value) => Some(objections::write(
+                ObjectionKind::Selector,
+                key,
+                &format!("its value is {}", quoted()),
+                next_step,
+            )),
             _ if asks_for_write(value) => Some(unknown(ObjectionKind::Selector)),
             Selector::Yes if self.can_write && role.command < Command::Run && !asks_for_read(value) => {
                 Some(unknown(ObjectionKind::UnknownSelector))
@@ -213,44 +217,4 @@ fn is_code(role: Role, value: &str) -> bool {
         CodeRole::Maybe => !is_one_word(value) || names_write(value),
         CodeRole::Yes => true,
     }
-}
-
-pub fn to_write(kind: ObjectionKind, key: &str, why: &str, next_step: &str) -> Objection {
-    Objection::new(
-        kind,
-        Effect::Write,
-        format!("the argument `{}` asks for a write: {why}", shown(key)),
-        next_step,
-    )
-}
-
-pub fn to_output(key: &str) -> Objection {
-    to_write(ObjectionKind::OutputPath, key, "it is somewhere to write", "Leave it out.")
-}
-
-pub fn to_command_line(key: &str) -> Objection {
-    to_unknown(
-        ObjectionKind::CommandLine,
-        key,
-        "holds a command line, or a part of one, that readgate cannot check",
-        USE_ANOTHER_TOOL,
-    )
-}
-
-pub fn to_inner_call(key: &str) -> Objection {
-    to_unknown(
-        ObjectionKind::InnerCall,
-        key,
-        "names another tool or routine to run, which readgate cannot check",
-        USE_ANOTHER_TOOL,
-    )
-}
-
-pub fn to_code(key: &str) -> Objection {
-    to_unknown(ObjectionKind::Code, key, "holds code to run", "Do without the code.")
-}
-
-fn to_unknown(kind: ObjectionKind, key: &str, why: &str, next_step: &str) -> Objection {
-    let reason = format!("nothing proves that the call only reads: `{}` {why}", shown(key));
-    Objection::new(kind, Effect::Unknown, reason, next_step)
 }

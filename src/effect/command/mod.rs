@@ -1,19 +1,22 @@
 //! Puts a command line together from the arguments of a call, and checks it.
 
+mod harmless;
 mod interpreter;
+mod line;
+mod part;
 
 use serde_json::Value;
 
-use self::interpreter::{Evidence, Interpreter, has_operator};
-use super::arguments::{
-    Checker, Command, Findings, Role, Signature, command_by_key, shown, to_call_by_call, to_command_line,
-};
+use self::harmless::{is_harmless_environment, is_posix_shell, is_safe_to_paste};
+use self::interpreter::{Evidence, Interpreter};
+use self::line::line_among;
+use self::part::{Part, is_empty, texts_in};
+use super::arguments::{Checker, Command, Findings, Role, Signature, objections};
 use super::declarations::ArgumentPath;
-use super::facts::{Effect, Objection, ObjectionKind};
-use super::languages::{CheckResult, ErrorKind, Options, Resources, StatementError, shell};
+use super::languages::{CheckResult, Options, Resources, StatementError};
 use super::members::Member;
 use super::name::Name;
-use super::vocabulary::{keys, verbs};
+use super::vocabulary::keys;
 use crate::catalog::words;
 use crate::config::LanguageName;
 use crate::config::access::is_absolute;
@@ -31,25 +34,6 @@ pub struct CommandArguments {
     folder: Option<Part>,
     /// The other texts, which the server may put on the line too.
     others: Vec<Part>,
-}
-
-struct Part {
-    path: ArgumentPath,
-    default: Value,
-}
-
-impl Part {
-    fn new(member: &Member<'_>) -> Self {
-        Self { path: member.path.clone(), default: member.outline.default.cloned().unwrap_or_default() }
-    }
-
-    /// `None` where a server could take another key for this one.
-    fn value<'a>(&'a self, arguments: &'a Value) -> Option<&'a Value> {
-        match (self.path.find(arguments), arguments.pointer(&self.path.pointer)) {
-            (_, None | Some(Value::Null)) => Some(&self.default),
-            (found, _) => found,
-        }
-    }
 }
 
 impl CommandArguments {
@@ -130,17 +114,25 @@ impl CommandArguments {
         let checked = self.check_whole(arguments, checker.options, &mut resources);
         findings.command = Some(checked.is_ok());
         match checked {
-            Ok(()) => findings.object(to_call_by_call().at(&self.line.path.pointer)),
+            Ok(()) => findings.object(objections::call_by_call().at(&self.line.path.pointer)),
             // A `when` vouches for one argument, so the operands get an objection of their own.
             Err(error) => {
                 let operands = self.operands.iter().filter(|_| self.has_operands(arguments));
                 for part in [&self.line].into_iter().chain(operands) {
-                    findings.object(to_command(part.path.key(), error.clone()).at(&part.path.pointer));
+                    findings
+                        .object(objections::command(part.path.key(), error.clone()).at(&part.path.pointer));
                 }
             }
         }
         self.check_surroundings(arguments, findings);
-        if checker.options.finds_locations {
+        self.complete_locations(arguments, checker.options, &mut resources);
+        findings.resources.extend(resources);
+        self.parts().map(|part| part.path.pointer.as_str()).collect()
+    }
+
+    /// Adds the URLs on the line, and puts the working folder before each relative path.
+    fn complete_locations(&self, arguments: &Value, options: &Options, resources: &mut Resources) {
+        if options.finds_locations {
             // Many programs take a URL where their file lists a name or a path.
             let texts = self.parts().filter_map(|part| part.value(arguments)).flat_map(texts_in);
             let words =
@@ -154,8 +146,6 @@ impl CommandArguments {
                 .filter(|folder| !folder.is_empty())
                 .map_or(path.clone(), |folder| format!("{folder}/{path}"));
         }
-        findings.resources.extend(resources);
-        self.parts().map(|part| part.path.pointer.as_str()).collect()
     }
 
     fn has_operands(&self, arguments: &Value) -> bool {
@@ -211,25 +201,6 @@ impl CommandArguments {
 
     /// Checks the arguments that decide what the line means, or that a server may paste beside it.
     fn check_surroundings(&self, arguments: &Value, findings: &mut Findings) {
-        let is_harmless_environment = |value: &Value| {
-            let is_harmless = |(name, value): (&String, &Value)| {
-                value.as_str().is_some_and(|value| shell::is_harmless_variable(name, value))
-            };
-            value.as_object().is_some_and(|variables| variables.iter().all(is_harmless))
-        };
-        let is_posix_shell = |value: &Value| {
-            let program = |path: &str| {
-                ["/bin/", "/usr/bin/"]
-                    .iter()
-                    .find_map(|folder| path.strip_prefix(folder))
-                    .unwrap_or(path)
-                    .to_owned()
-            };
-            value.is_boolean()
-                || value
-                    .as_str()
-                    .is_some_and(|path| matches!(&*program(path), "bash" | "dash" | "sh" | "zsh"))
-        };
         let is_doubted = |part: &&Part, is_harmless: &dyn Fn(&Value) -> bool| {
             !part.value(arguments).is_some_and(|value| is_empty(value) || is_harmless(value))
         };
@@ -240,86 +211,12 @@ impl CommandArguments {
             .iter()
             .filter(|part| is_doubted(part, &|value| is_safe_to_paste(part.path.key(), value)));
         for part in environment.chain(shell).chain(others) {
-            findings.object(to_command_line(part.path.key()).at(&part.path.pointer));
+            findings.object(objections::unchecked_command(part.path.key()).at(&part.path.pointer));
         }
     }
-}
-
-/// Whether a server could put the value on the line unquoted, and run no other command or option for it.
-fn is_safe_to_paste(key: &str, value: &Value) -> bool {
-    // In `docker exec CONTAINER ls`, a second word would be the command.
-    let folded = fold_case(key);
-    let is_one_name = keys::MACHINES.strip_from(&folded).next().is_some() || keys::SESSION_NAMES.has(&folded);
-    !texts_in(value).iter().any(|text| {
-        has_operator(text)
-            || text.contains(['"', '\''])
-            || text.split_whitespace().any(|word| word.starts_with('-'))
-            || (is_one_name && text.contains(char::is_whitespace))
-    })
-}
-
-fn texts_in(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(texts_in).collect(),
-        Value::Object(members) => members
-            .iter()
-            .flat_map(|(key, value)| texts_in(value).into_iter().chain([key.as_str()]))
-            .collect(),
-        Value::Null | Value::Bool(_) | Value::Number(_) => Vec::new(),
-    }
-}
-
-/// The argument that holds the program, or the whole line.
-fn line_among<'a>(name: &Name, members: &'a [Member<'a>]) -> Option<&'a Member<'a>> {
-    let candidates = || {
-        members
-            .iter()
-            .filter(|member| member.role.command >= Command::Maybe && member.outline.admits("string"))
-    };
-    let is_announced =
-        |member: &&Member<'_>| command_by_key(member.path.key(), &member.folded) >= Command::Maybe;
-    let is_program = |member: &&Member<'_>| matches!(&*member.folded, "executable" | "program");
-    // What is typed into a running session may go to any program.
-    let feeds_session = name.words().iter().any(|word| matches!(&**word, "interact" | "send" | "write"))
-        || (verbs::FEED.has_any(name.words()) && members.iter().any(|member| member.folded == "pid"));
-    let is_input = |member: &&Member<'_>| {
-        !keys::COMMAND_PARTS.has(&member.folded)
-            && !keys::WORKING_FOLDERS.has(&member.folded)
-            && !keys::INERT.ends(&member.folded)
-    };
-    let only = || candidates().find(is_input).filter(|_| !feeds_session);
-    candidates().find(is_announced).or_else(|| candidates().find(is_program)).or_else(only)
 }
 
 fn strings(items: &[Value]) -> Result<Vec<&str>, StatementError> {
     let words = items.iter().map(Value::as_str).collect::<Option<_>>();
     words.ok_or_else(|| StatementError::unreadable("one of its words is not a string"))
-}
-
-fn is_empty(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(members) => members.is_empty(),
-        Value::Bool(_) | Value::Number(_) => false,
-    }
-}
-
-fn to_command(key: &str, error: StatementError) -> Objection {
-    let (kind, effect, verdict, next_step) = match error.kind {
-        ErrorKind::Writes => {
-            (ObjectionKind::WritingCommand, Effect::Write, "writes", "Send one that only reads.")
-        }
-        ErrorKind::TooLarge => (ObjectionKind::Limit, Effect::Unknown, "is too large", "Send a shorter one."),
-        ErrorKind::MayWrite | ErrorKind::Unreadable => (
-            ObjectionKind::CommandLine,
-            Effect::Unknown,
-            "cannot be proven read-only",
-            "Send a plainer one, with common programs and options that only read.",
-        ),
-    };
-    let reason = format!("the command line in `{}` {verdict}: {}", shown(key), error.reason);
-    Objection { missing: error.missing, ..Objection::new(kind, effect, reason, next_step) }
 }

@@ -32,16 +32,8 @@ impl TreeTables {
     }
 
     pub fn leave(&mut self, query: &Query, engines: Engines) {
-        // The visitor has no hook for `TABLE t`.
-        let mut bodies = vec![&*query.body];
-        while let Some(body) = bodies.pop() {
-            match body {
-                SetExpr::SetOperation { left, right, .. } => bodies.extend([&**left, &**right]),
-                SetExpr::Table(table) => {
-                    self.add_parts(table.schema_name.iter().chain(&table.table_name).collect(), engines)
-                }
-                _ => {}
-            }
+        for name in table_queries(query) {
+            self.add_parts(name, engines);
         }
         for table in query.with.iter().flat_map(|with| &with.cte_tables) {
             self.in_scope.entry(key(&table.alias.name)).and_modify(|count| *count = count.saturating_sub(1));
@@ -62,6 +54,19 @@ impl TreeTables {
             self.tables.push(folded.collect::<Vec<_>>().join("."));
         }
     }
+}
+
+/// The name in each `TABLE t` of the query's own body. sqlparser's visitor has no hook for these.
+pub fn table_queries(query: &Query) -> Vec<Vec<&Ident>> {
+    let (mut names, mut bodies) = (Vec::new(), vec![&*query.body]);
+    while let Some(body) = bodies.pop() {
+        match body {
+            SetExpr::SetOperation { left, right, .. } => bodies.extend([&**left, &**right]),
+            SetExpr::Table(table) => names.push(table.schema_name.iter().chain(&table.table_name).collect()),
+            _ => {}
+        }
+    }
+    names
 }
 
 fn key(name: &Ident) -> String {

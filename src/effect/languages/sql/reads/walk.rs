@@ -17,6 +17,7 @@ use super::expressions;
 use super::scopes::{ScopeId, Source, Use};
 use crate::config::SqlDialect::{Mysql, Postgres, Sqlite};
 use crate::effect::languages::reads::{Reads, WholeRow};
+use crate::effect::languages::sql::tables::table_queries;
 use crate::effect::languages::sql::tree::alias_of;
 use crate::effect::vocabulary::Words;
 
@@ -62,19 +63,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The visitor has no hook for `TABLE t`.
     fn note_table_queries(&mut self, query: &Query) -> Flow {
-        let mut bodies = vec![&*query.body];
-        while let Some(body) = bodies.pop() {
-            match body {
-                SetExpr::SetOperation { left, right, .. } => bodies.extend([&**left, &**right]),
-                SetExpr::Table(table) => {
-                    self.found.current = self.found.new_scope(Vec::new());
-                    let name: Vec<_> = table.schema_name.iter().chain(&table.table_name).collect();
-                    self.found.add_table(&name, Some(WholeRow::Star))?;
-                }
-                _ => {}
-            }
+        for name in table_queries(query) {
+            self.found.current = self.found.new_scope(Vec::new());
+            self.found.add_table(&name, Some(WholeRow::Star))?;
         }
         Flow::Continue(())
     }

@@ -1,44 +1,27 @@
 //! One pass over the arguments of a call, into arrays, objects and JSON that is passed as a string.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+mod embedded_json;
+mod quotes;
+
 use std::fmt::Write as _;
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use super::defaults::{UnsafeDefault, UnsafeDefaults};
 use super::findings::{Findings, shown};
 use super::inner::find_calls;
-use super::quotes::with_double_quotes;
+use super::objections;
 use super::role::{Callee, Command, PathRole, Role, Selector};
 use super::selector::names_write;
 use super::signature::Signature;
-use super::values::{Checker, Text, Trust, to_command_line, to_inner_call, to_output, to_write};
+use super::values::{Checker, Text, Trust};
 use crate::effect::declarations::Declarations;
-use crate::effect::facts::{Effect, Objection, ObjectionKind};
-use crate::effect::languages::{Passed, StatementRole, WRITING_STAGES, writing_stage};
+use crate::effect::facts::{Objection, ObjectionKind};
+use crate::effect::languages::{Passed, StatementRole, WRITING_STAGES};
 use crate::effect::name::Name;
 use crate::effect::vocabulary::keys;
-use crate::wire::tokens::{Token, Tokens};
-use crate::wire::{fold_case, pointer_step, unescape};
-
-/// How often JSON may be wrapped in a string. Each wrapping is read once more.
-const MAX_WRAPPINGS: usize = 4;
-const MAX_LEVELS: usize = 256;
-
-/// The objection to leaving out the member `key` of an object.
-pub struct UnsafeDefault {
-    pub key: String,
-    pub objection: Objection,
-}
-
-#[derive(Default)]
-pub struct UnsafeDefaults {
-    pub top: Vec<Arc<UnsafeDefault>>,
-    /// By the key of the object.
-    pub by_parent: HashMap<String, Vec<Arc<UnsafeDefault>>>,
-}
+use crate::wire::{fold_case, pointer_step};
 
 /// What is known of a value from the keys that lead to it.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +34,7 @@ struct Position<'a> {
     /// It is among the arguments of an inner call, at any depth.
     is_inner: bool,
     unsafe_defaults: &'a [Arc<UnsafeDefault>],
+    /// How many strings of JSON it is inside.
     wrappings: usize,
 }
 
@@ -121,7 +105,7 @@ impl<'a> Scan<'a> {
                     && let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>()
                     && self.checker.looks_like_command(position.role, &words.join(" "))
                 {
-                    self.add(to_command_line(key));
+                    self.add(objections::unchecked_command(key));
                 }
                 let length = self.pointer.len();
                 for (index, item) in items.iter().enumerate() {
@@ -158,9 +142,7 @@ impl<'a> Scan<'a> {
             self.pointer.truncate(length);
         }
         self.close_object();
-        self.check_defaults(position, |default| {
-            members.get(&default.key).is_none_or(|value| is_blank(value, default.objection.kind))
-        });
+        self.check_defaults(position, |default| default.applies_to(members.get(&default.key)));
     }
 
     fn check_defaults(&mut self, position: Position<'a>, is_left_out: impl Fn(&UnsafeDefault) -> bool) {
@@ -177,10 +159,10 @@ impl<'a> Scan<'a> {
 
     fn open_object(&mut self, position: Position<'a>, key: &str, is_empty: bool) {
         if position.role.output == PathRole::Yes && !is_empty {
-            self.add(to_output(key));
+            self.add(objections::output_path(key));
         }
         if position.role.command == Command::Line && !is_empty {
-            self.add(to_command_line(key));
+            self.add(objections::unchecked_command(key));
         }
         if let Some(outer) = self.objects.last_mut() {
             outer.has_arguments |= position.role.is_inner_arguments || self.checker.searches(position.role);
@@ -210,7 +192,7 @@ impl<'a> Scan<'a> {
             role.command = role.command.max(outer.role.command);
         }
         if key.starts_with('$') && WRITING_STAGES.has(&fold_case(key)) {
-            self.add(to_stage(key));
+            self.add(objections::writing_stage(key));
         }
         if outer.role.selector != Selector::No || outer.role.statement != StatementRole::default() {
             self.inherit(outer.role, key, &mut role);
@@ -244,7 +226,7 @@ impl<'a> Scan<'a> {
         let is_command =
             outer.selector != Selector::No || (outer.statement.is_statement() && name.words().len() == 1);
         if is_command && name.has_plain_write() && names_write(key) {
-            self.add(to_write(
+            self.add(objections::write(
                 ObjectionKind::Selector,
                 key,
                 "it names an operation that writes",
@@ -267,14 +249,11 @@ impl<'a> Scan<'a> {
         if self.may_name_tool(role, value)
             && let Some(parts) = self.objects.last_mut()
         {
-            parts.callees.object(to_inner_call(key).at(&self.pointer));
+            parts.callees.object(objections::inner_call(key).at(&self.pointer));
         }
         let is_content = || self.checker.trust == Trust::Writes && keys::CONTENTS.ends(&fold_case(key));
         if trimmed.starts_with(['{', '[', '"']) && !is_content() {
-            self.wrapped(position, key, trimmed);
-            if let Some(json) = with_double_quotes(trimmed) {
-                self.wrapped(position, key, &json);
-            }
+            self.embedded_json(position, key, trimmed);
         }
     }
 
@@ -294,77 +273,6 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Reads JSON in a string token by token, so that a repeated key or a flaw hides nothing.
-    fn wrapped(&mut self, outer: Position<'a>, outer_key: &str, json: &str) {
-        let too_deep = |problem: String, next_step| {
-            Objection::new(
-                ObjectionKind::Limit,
-                Effect::Unknown,
-                format!("the JSON in `{}` {problem}", shown(outer_key)),
-                next_step,
-            )
-        };
-        if outer.wrappings == MAX_WRAPPINGS {
-            return self.add(too_deep(
-                format!("is inside more than {MAX_WRAPPINGS} strings"),
-                "Send it as plain JSON.",
-            ));
-        }
-        if let Some(stage) = writing_stage(json) {
-            self.add(to_stage(stage));
-        }
-        let mut role = match serde_json::from_str::<IgnoredAny>(json) {
-            Ok(_) => outer.role,
-            // A statement that only starts like JSON was checked as a whole, and the strings in it are its literals.
-            Err(_) => Role {
-                statement: StatementRole::default(),
-                sql_part: None,
-                is_condition: false,
-                is_searched: false,
-                ..outer.role
-            },
-        };
-        let has_key = |key: &str| json.contains(&format!("\"{key}\""));
-        role.is_filter &= !is_request(outer_key, || keys::REQUEST_PARTS.iter().any(has_key));
-        self.check_defaults(outer, |default| !has_key(&default.key));
-        let mut current = (
-            Position { role, is_declared: false, wrappings: outer.wrappings + 1, ..outer },
-            Cow::Borrowed(outer_key),
-        );
-        let (mut open, depth) = (Vec::new(), self.objects.len());
-        for token in Tokens::new(json) {
-            match token {
-                Token::OpenObject | Token::OpenArray if open.len() == MAX_LEVELS => {
-                    self.add(too_deep(format!("nests deeper than {MAX_LEVELS} levels"), "Flatten it."));
-                    break;
-                }
-                Token::OpenObject | Token::OpenArray => {
-                    if token == Token::OpenObject {
-                        self.open_object(current.0, &current.1, true);
-                    }
-                    open.push((current.0, shown(&current.1).into_owned(), token));
-                }
-                Token::Close => {
-                    let Some((position, key, opening)) = open.pop() else { continue };
-                    if opening == Token::OpenObject {
-                        self.close_object();
-                    }
-                    current = (position, Cow::Owned(key));
-                }
-                Token::Key(quoted) => {
-                    let key = unescape(quoted);
-                    current =
-                        (self.enter(open.last().map_or(current.0, |(position, ..)| *position), &key), key);
-                }
-                Token::String(quoted) => self.text(current.0, &current.1, &unescape(quoted)),
-                Token::Scalar(scalar) => self.scalar(current.0, &current.1, scalar),
-            }
-        }
-        while self.objects.len() > depth {
-            self.close_object();
-        }
-    }
-
     fn add(&mut self, objection: Objection) {
         self.findings.object(objection.at(&self.pointer));
     }
@@ -373,20 +281,4 @@ impl<'a> Scan<'a> {
 /// Whether a `query` is a whole request, with its filter inside it.
 fn is_request(key: &str, has_request_part: impl FnOnce() -> bool) -> bool {
     keys::QUERIES.has(&fold_case(key)) && has_request_part()
-}
-
-/// Whether a server may take this value for none at all, and use its default.
-fn is_blank(value: &Value, default: ObjectionKind) -> bool {
-    match value {
-        Value::Null => true,
-        Value::String(text) => text.trim().is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(_) => false,
-        Value::Bool(_) | Value::Number(_) => default != ObjectionKind::Switch,
-    }
-}
-
-fn to_stage(stage: &str) -> Objection {
-    let reason = format!("the pipeline stage `{}` writes to a collection", shown(stage));
-    Objection::new(ObjectionKind::Statement, Effect::Write, reason, "Leave that stage out.")
 }
