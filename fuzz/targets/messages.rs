@@ -4,7 +4,7 @@
 #[path = "../../tests/witness/lenient.rs"]
 mod lenient;
 
-use readgate::internals::fuzz::{Fate, from_agent, from_server, lines};
+use readgate::internals::fuzz::{MessageOutcome, from_agent, from_server, lines};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -31,19 +31,19 @@ fn check_framing(input: &[u8]) {
 
 fn check_from_agent(input: &[u8]) {
     match from_agent(input) {
-        Fate::Judged { name, arguments, sent } => {
+        MessageOutcome::Judged { name, arguments, sent } => {
             let judged = [(json!(name), arguments)];
             assert_one_line_of_json(&sent);
             assert_calls(&sent, &judged);
             // Nor was anything changed on the way to the gate.
             assert_calls(str::from_utf8(input).unwrap().trim_start_matches('\u{feff}'), &judged);
         }
-        Fate::Relayed(sent) => {
+        MessageOutcome::Relayed(sent) => {
             assert_one_line_of_json(&sent);
             assert_calls(&sent, &[]);
         }
-        Fate::Refused(answer) => assert_one_line_of_json(&answer),
-        Fate::Withheld => {}
+        MessageOutcome::Refused(answer) => assert_one_line_of_json(&answer),
+        MessageOutcome::Withheld => {}
     }
 }
 

@@ -1,7 +1,7 @@
 //! Names and descriptions. The first line is a tool's name, and the rest its description.
 #![no_main]
 
-use readgate::internals::fuzz::Gated;
+use readgate::internals::fuzz::ToolGate;
 use serde_json::{Map, Value, json};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -27,5 +27,5 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
 fn code(name: &str, description: &str, annotations: Value) -> Option<&'static str> {
     let tool =
         json!({"name": name, "description": description, "annotations": annotations, "inputSchema": {}});
-    Gated::new(&tool, "sqlite").unwrap().refusal(Map::new()).map(|(code, _)| code)
+    ToolGate::new(&tool, "sqlite").unwrap().refusal(Map::new()).map(|(code, _)| code)
 }

@@ -1,17 +1,17 @@
 //! The reader of command lines, under small limits on size and nesting.
 #![no_main]
 
-use readgate::internals::fuzz::Gated;
+use readgate::internals::fuzz::ToolGate;
 use serde_json::{Map, json};
 
 const MAX_BYTES: usize = 512;
 const MAX_DEPTH: usize = 8;
 
 thread_local! {
-    static GATE: Gated = {
+    static GATE: ToolGate = {
         let command = json!({"type": "string", "description": "The shell command to run"});
         let schema = json!({"type": "object", "properties": {"command": command}});
-        Gated::proving(&json!({"name": "run_command", "inputSchema": schema}), MAX_BYTES, MAX_DEPTH).unwrap()
+        ToolGate::proving(&json!({"name": "run_command", "inputSchema": schema}), MAX_BYTES, MAX_DEPTH).unwrap()
     };
 }
 

@@ -1,7 +1,7 @@
 //! The SQL guard. The first byte picks the dialect, and the rest is the statement.
 #![no_main]
 
-use readgate::internals::fuzz::Gated;
+use readgate::internals::fuzz::ToolGate;
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::{Batch, Connection};
 use serde_json::{Map, json};
@@ -10,9 +10,9 @@ const DIALECTS: [&str; 9] =
     ["any", "postgres", "mysql", "sqlite", "duckdb", "mssql", "snowflake", "bigquery", "clickhouse"];
 
 thread_local! {
-    static GATES: [Gated; 9] = DIALECTS.map(|dialect| {
+    static GATES: [ToolGate; 9] = DIALECTS.map(|dialect| {
         let schema = json!({"type": "object", "properties": {"sql": {"type": "string"}}});
-        Gated::new(&json!({"name": "execute_sql", "inputSchema": schema}), dialect).unwrap()
+        ToolGate::new(&json!({"name": "execute_sql", "inputSchema": schema}), dialect).unwrap()
     });
 }
 

@@ -29,12 +29,12 @@ impl Demo {
     pub fn run(self) -> CommandResult {
         let went_as_expected = match self.mode {
             Mode::Transparent => {
-                let tour = run_to_its_end(TransparentTour::run)?;
+                let tour = run_to_completion(TransparentTour::run)?;
                 print_transparent(&tour)?;
                 tour.went_as_expected()
             }
             Mode::Probe => {
-                let tour = run_to_its_end(ProbeTour::run)?;
+                let tour = run_to_completion(ProbeTour::run)?;
                 print_probe(&tour)?;
                 tour.went_as_expected()
             }
@@ -50,7 +50,7 @@ impl SampleServer {
 }
 
 /// A signal must not end the process before the tour has removed its folder. The tour is short, so it is waited for.
-fn run_to_its_end<T: Send + 'static>(tour: fn() -> io::Result<T>) -> CommandResult<T> {
+fn run_to_completion<T: Send + 'static>(tour: fn() -> io::Result<T>) -> CommandResult<T> {
     block_on(async {
         let interrupted = crate::serve::interrupted()?;
         let mut touring = tokio::task::spawn_blocking(tour);

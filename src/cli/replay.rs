@@ -20,7 +20,7 @@ Examples:
   readgate replay --target shop --allow-proven --sql-dialect postgres --since 7d")]
 pub struct Replay {
     /// From this time on: an age such as 2h, or a date or time in UTC
-    #[arg(long, value_name = "TIME", value_parser = super::log::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::log::parse_time)]
     since: Option<i64>,
     /// Print one JSON object a call
     #[arg(long)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::{block_on, database};
 use super::error::CommandResult;
-use super::log::moment;
+use super::log::parse_time;
 use super::terminal;
 use crate::config::LedgerFlags;
 use crate::ledger::Filter;
@@ -28,10 +28,10 @@ pub struct Report {
     #[arg(long, value_name = "NAME")]
     scope: Option<String>,
     /// From this time on: an age such as 2h, or a date or time in UTC
-    #[arg(long, value_name = "TIME", value_parser = moment)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     since: Option<i64>,
     /// Up to this time
-    #[arg(long, value_name = "TIME", value_parser = moment)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     until: Option<i64>,
 }
 

@@ -21,7 +21,7 @@ pub struct Suggest {
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
     /// From this time on: an age such as 2h, or a date or time in UTC
-    #[arg(long, value_name = "TIME", value_parser = super::log::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::log::parse_time)]
     since: Option<i64>,
 }
 

@@ -12,7 +12,7 @@ use super::auth::Auth;
 use super::expand::collect_variables;
 use super::oauth::OAuth;
 use super::role_entry::RoleEntry;
-use super::source::Source;
+use super::source::ConfigSource;
 use super::{
     Budget, ClientRequest, ConfigError, Identifiers, Limits, ProvenanceMode, SqlDialect, ToolRule, read_text,
 };
@@ -38,7 +38,7 @@ pub struct ConfigFile {
     /// Narrower rules for some callers, by name.
     pub roles: BTreeMap<String, RoleEntry>,
     #[serde(skip)]
-    pub source: Source,
+    pub source: ConfigSource,
     /// What the file's relative paths start from.
     #[serde(skip)]
     pub folder: PathBuf,
@@ -64,7 +64,7 @@ impl ConfigFile {
             collect_variables(value, &mut own_variables);
         }
         let folder = absolute.parent().map(Path::to_owned).unwrap_or_default();
-        Ok(Self { folder, own_variables, source: Source { path: path.to_owned(), text }, ..file })
+        Ok(Self { folder, own_variables, source: ConfigSource { path: path.to_owned(), text }, ..file })
     }
 }
 

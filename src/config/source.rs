@@ -7,12 +7,12 @@ use toml::de::DeTable;
 use super::ConfigError;
 
 #[derive(Default)]
-pub struct Source {
+pub struct ConfigSource {
     pub path: PathBuf,
     pub text: String,
 }
 
-impl Source {
+impl ConfigSource {
     /// The keys of a top-level table, as they follow each other in the file.
     pub fn keys_in_order(&self, name: &str) -> Vec<String> {
         let Ok(root) = DeTable::parse(&self.text) else { return Vec::new() };

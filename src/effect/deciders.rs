@@ -19,10 +19,10 @@ pub struct Deciders {
     pub by_inner_call: bool,
     /// By a statement, on a tool that only its description shows to be an executor.
     by_statement: bool,
-    selectors: Vec<Choice>,
+    selectors: Vec<DecidingSelector>,
 }
 
-struct Choice {
+struct DecidingSelector {
     path: ArgumentPath,
     default: Option<String>,
     /// The values of its `enum`, or none if any text fits.
@@ -32,30 +32,30 @@ struct Choice {
 }
 
 /// What is known of a tool apart from its arguments.
-pub struct Basis<'a> {
+pub struct DeciderEvidence<'a> {
     pub name: &'a Name,
     pub declarations: &'a Declarations,
     /// Its description says that it always writes.
-    pub admits_write: bool,
+    pub states_write: bool,
     pub has_readable_command: bool,
 }
 
 impl Deciders {
-    pub fn new(basis: &Basis<'_>, members: &[Member<'_>], signature: &Signature) -> Self {
-        let Basis { name, declarations, admits_write, has_readable_command } = *basis;
+    pub fn new(evidence: &DeciderEvidence<'_>, members: &[Member<'_>], signature: &Signature) -> Self {
+        let DeciderEvidence { name, declarations, states_write, has_readable_command } = *evidence;
         let (context, runner) = (&signature.context, &signature.context.runner);
         if matches!(name.meaning(), Meaning::Destroys(_)) {
             return Self::default();
         }
         let own_meaning = name.meaning_without_handing_on();
-        let only_obeys = own_meaning <= Meaning::Silent;
-        let may_only_obey = own_meaning < Meaning::Writes(String::new()) || name.may_be_topic();
+        let has_no_own_effect = own_meaning <= Meaning::Neutral;
+        let may_have_no_own_effect = own_meaning < Meaning::Writes(String::new()) || name.may_be_topic();
         // "Start a process" admits no more than the name does.
-        let is_named_runner = only_obeys && (runner.is_named || name.meaning() > own_meaning);
+        let is_named_runner = has_no_own_effect && (runner.is_named || name.meaning() > own_meaning);
         let is_said_to_run = runner.is_shell || context.claims.has(Claim::RunsCode);
         let has_callee = signature.declares(|role| role.callee == Callee::Yes);
         let dispatches = runner.is_dispatcher
-            || (has_callee && runner.takes_inner_arguments && own_meaning == Meaning::Silent);
+            || (has_callee && runner.takes_inner_arguments && own_meaning == Meaning::Neutral);
         let has_statement = members.iter().any(|member| member.role.statement.can_prove());
         let is_deciding = |member: &&Member<'_>| {
             let is_method = member.folded.ends_with("method") || member.folded.ends_with("verb");
@@ -63,27 +63,31 @@ impl Deciders {
                 && member.role.callee != Callee::Yes
                 && member.outline.members.is_empty()
                 && (!is_method || keys::HTTP_CLIENTS.has_any(name.words()) || names_operations(member))
-                && (only_obeys || (may_only_obey && member.outline.is_enum && !is_method))
+                && (has_no_own_effect || (may_have_no_own_effect && member.outline.is_enum && !is_method))
                 && (member.outline.is_enum || !keys::COMMANDS.has(&member.folded))
         };
-        let choose = !admits_write && !runner.is_shell;
+        let choose = !states_write && !runner.is_shell;
         let selectors: Vec<_> =
-            members.iter().filter(|_| choose).filter(is_deciding).map(Choice::new).collect();
+            members.iter().filter(|_| choose).filter(is_deciding).map(DecidingSelector::new).collect();
         Self {
             by_command: has_readable_command
                 && (declarations.has_command_line()
                     || is_named_runner
-                    || (only_obeys && is_said_to_run && !admits_write)),
+                    || (has_no_own_effect && is_said_to_run && !states_write)),
             by_inner_call: !declarations.inner_tools.is_empty()
                 || (dispatches
                     && (is_named_runner
-                        || (runner.is_router && may_only_obey)
-                        || (only_obeys && !admits_write))),
-            by_statement: only_obeys
-                && !admits_write
+                        || (runner.is_router && may_have_no_own_effect)
+                        || (has_no_own_effect && !states_write))),
+            by_statement: has_no_own_effect
+                && !states_write
                 && has_statement
                 && context.hints.is_described_executor(),
-            selectors: if selectors.iter().any(Choice::offers_read) { selectors } else { Vec::new() },
+            selectors: if selectors.iter().any(DecidingSelector::offers_read) {
+                selectors
+            } else {
+                Vec::new()
+            },
         }
     }
 
@@ -124,18 +128,18 @@ impl Deciders {
     }
 
     /// A selector whose value does not plainly ask for a read.
-    pub fn doubted_selector(&self, arguments: &Value) -> Option<&ArgumentPath> {
-        let is_doubted = |choice: &&Choice| {
+    pub fn unproven_selector(&self, arguments: &Value) -> Option<&ArgumentPath> {
+        let is_unproven = |choice: &&DecidingSelector| {
             choice.given(arguments).is_some_and(|value| !value.is_some_and(|value| choice.is_read(value)))
         };
-        self.selectors.iter().find(is_doubted).map(|choice| &choice.path)
+        self.selectors.iter().find(is_unproven).map(|choice| &choice.path)
     }
 
     /// Whether the call leaves the server to choose what to do.
     pub fn is_left_out(&self, arguments: &Value, findings: &Findings) -> bool {
         match self.best_case() {
             Some(Proof::ReadingSelector(_)) => {
-                let is_missing = |choice: &Choice| choice.given(arguments).is_none();
+                let is_missing = |choice: &DecidingSelector| choice.given(arguments).is_none();
                 self.selectors.iter().all(is_missing)
                     || self.selectors.iter().any(|choice| choice.may_choose_write && is_missing(choice))
             }
@@ -154,7 +158,7 @@ fn names_operations(member: &Member<'_>) -> bool {
     member.outline.is_enum && member.outline.choices.iter().copied().filter(is_http).count() < 2
 }
 
-impl Choice {
+impl DecidingSelector {
     fn new(member: &Member<'_>) -> Self {
         let values = member.outline.choices.iter().filter(|_| member.outline.is_enum);
         Self {

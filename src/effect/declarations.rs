@@ -65,8 +65,8 @@ impl ArgumentPath {
         self.steps.iter().try_fold(arguments, |value, step| match value {
             Value::Object(members) => {
                 let folded = fold_case(step);
-                let has_twin = members.keys().any(|key| key != step && fold_case(key) == folded);
-                members.get(step).filter(|_| !has_twin)
+                let has_case_variant = members.keys().any(|key| key != step && fold_case(key) == folded);
+                members.get(step).filter(|_| !has_case_variant)
             }
             Value::Array(items) => items.get(step.parse::<usize>().ok()?),
             _ => None,

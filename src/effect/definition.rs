@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::arguments::{Command, Findings, Selector, Signature, Trust};
+use super::arguments::{CommandRole, Findings, Selector, Signature, ToolKind};
 use super::declarations::Declarations;
 use super::declared;
-use super::description::admission;
+use super::description::stated_write;
 use super::facts::{Effect, Objection, ObjectionKind, Proof, USE_ANOTHER_TOOL};
 use super::languages::StatementRole;
 use super::name::{Meaning, Name};
@@ -18,10 +18,10 @@ pub struct Definition {
     pub read_only_hint: Option<bool>,
     pub destructive_hint: bool,
     /// The sentence of the description that says that the tool always writes.
-    pub admission: Option<String>,
+    pub stated_write: Option<String>,
     /// The proof by name or by hint.
     pub proof: Option<Proof>,
-    pub trust: Trust,
+    pub tool_kind: ToolKind,
     /// A hint or a selector shows that some calls write, and the name does not say which.
     pub can_write: bool,
     offers_read: bool,
@@ -70,9 +70,9 @@ impl Definition {
             && !context.runner.is_router
             && (is_known_executor || (may_be_described && statements.can_prove()));
         let meaning = if is_executor { name.meaning_as_executor() } else { name.meaning() };
-        let admission = admission(tool.description(), signature.offers_read);
+        let stated_write = stated_write(tool.description(), signature.offers_read);
         let needs_own_proof = is_executor && (destructive_hint || (has_run_verb && !is_known_executor));
-        let proof = proof_of(&meaning, read_only_hint).filter(|_| admission.is_none() && !needs_own_proof);
+        let proof = proof_of(&meaning, read_only_hint).filter(|_| stated_write.is_none() && !needs_own_proof);
 
         let runs_anything =
             context.runner.is_shell || context.runner.is_dispatcher || !declarations.inner_tools.is_empty();
@@ -80,22 +80,22 @@ impl Definition {
             matches!(name.meaning_without_running(), Meaning::Writes(_) | Meaning::Destroys(_));
         // What `send_keys` types may go to a shell.
         let types_keys = verbs::FEED.has_any(name.words()) && keys::TERMINAL_INPUTS.has_any(name.words());
-        let trust = match proof {
-            _ if is_executor => Trust::Executes,
-            _ if is_plain_write && !runs_anything && !types_keys => Trust::Writes,
-            Some(_) if !destructive_hint => Trust::Reads,
-            _ => Trust::Unknown,
+        let tool_kind = match proof {
+            _ if is_executor => ToolKind::Executes,
+            _ if is_plain_write && !runs_anything && !types_keys => ToolKind::Writes,
+            Some(_) if !destructive_hint => ToolKind::Reads,
+            _ => ToolKind::Unknown,
         };
         let definition = Self {
             can_prove_by_statement: is_executor && statements.can_prove(),
-            can_write: trust != Trust::Writes
+            can_write: tool_kind != ToolKind::Writes
                 && (destructive_hint || read_only_hint == Some(false) || signature.offers_write),
             offers_read: signature.offers_read,
-            only_runs_statement: admission.is_none() || has_run_verb,
+            only_runs_statement: stated_write.is_none() || has_run_verb,
             depends_on_arguments: is_executor
                 || runs_anything
                 || signature
-                    .declares(|role| role.selector == Selector::Yes || role.command >= Command::Maybe),
+                    .declares(|role| role.selector == Selector::Yes || role.command >= CommandRole::Maybe),
             needs_statement: is_executor
                 && (has_run_verb || destructive_hint || statements.expected.prover().is_some()),
             needs_proven_statement: is_executor && destructive_hint && statements.can_prove(),
@@ -103,9 +103,9 @@ impl Definition {
             meaning,
             read_only_hint,
             destructive_hint,
-            admission,
+            stated_write,
             proof,
-            trust,
+            tool_kind,
             is_executor,
         };
         (definition, signature)
@@ -116,9 +116,9 @@ impl Definition {
         let can_write = |kind, effect, reason: &str| {
             Objection::new(kind, effect, format!("this tool can write: {reason}"), USE_ANOTHER_TOOL)
         };
-        let by_verb = match self.trust {
+        let by_verb = match self.tool_kind {
             _ if an_argument_decides => Effect::Read,
-            Trust::Writes if !self.offers_read => Effect::Write,
+            ToolKind::Writes if !self.offers_read => Effect::Write,
             _ => Effect::Unknown,
         };
         let verb = match &self.meaning {
@@ -149,7 +149,7 @@ impl Definition {
     /// Why no proof holds for a call with these `findings`.
     pub fn lack_of_proof(&self, findings: &Findings) -> Objection {
         let has_statement = findings.has_proven_statement || findings.has_unproven_statement;
-        let (kind, effect, why) = match &self.admission {
+        let (kind, effect, why) = match &self.stated_write {
             _ if (self.needs_statement && !has_statement)
                 || (self.needs_proven_statement && findings.has_unproven_statement) =>
             {
@@ -203,7 +203,7 @@ fn write_verb(meaning: &Meaning, read_only_hint: Option<bool>) -> Option<&str> {
         // The hint settles that the word is a noun.
         Meaning::MayWrite(_) if read_only_hint == Some(true) => None,
         Meaning::MayWrite(verb) | Meaning::Writes(verb) | Meaning::Destroys(verb) => Some(verb),
-        Meaning::Reads(_) | Meaning::Silent => None,
+        Meaning::Reads(_) | Meaning::Neutral => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The arguments that stand at the top of a tool's schema.
 
-use super::arguments::{Role, Signature};
+use super::arguments::{ArgumentRole, Signature};
 use super::declarations::ArgumentPath;
 use crate::catalog::{Outline, Outliner, Tool};
 use crate::wire::{fold_case, pointer_step};
@@ -8,7 +8,7 @@ use crate::wire::{fold_case, pointer_step};
 pub struct Member<'a> {
     pub path: ArgumentPath,
     pub folded: String,
-    pub role: Role,
+    pub role: ArgumentRole,
     pub outline: Outline<'a>,
 }
 

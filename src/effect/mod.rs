@@ -20,7 +20,7 @@ mod profile;
 pub mod tests;
 mod vocabulary;
 
-pub use arguments::{CodeRole, Command, PathRole, Role, Selector, asks_for_read, asks_for_write};
+pub use arguments::{ArgumentRole, CodeRole, CommandRole, PathRole, Selector, asks_for_read, asks_for_write};
 pub use assumed::{assumed_tool, without_namespace};
 pub use declarations::{ArgumentPath, Declarations};
 pub use definition::Definition;

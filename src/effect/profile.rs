@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::arguments::{
-    Checker, Findings, Scan, Signature, TableUse, Trust, Unavoidable, find_declared_calls, objections,
+    Checker, Findings, Scan, Signature, TableUse, ToolKind, Unavoidable, find_declared_calls, objections,
 };
 use super::command::CommandArguments;
-use super::deciders::{Basis, Deciders};
+use super::deciders::{DeciderEvidence, Deciders};
 use super::declarations::Declarations;
 use super::declared;
 use super::definition::Definition;
@@ -37,15 +37,15 @@ impl ToolProfile {
         let commands: Vec<_> = lines
             .filter_map(|declared| CommandArguments::new(&name, &members, &signature, declared))
             .collect();
-        let basis = Basis {
+        let evidence = DeciderEvidence {
             name: &name,
             declarations: &declarations,
-            admits_write: definition.admission.is_some(),
+            states_write: definition.stated_write.is_some(),
             has_readable_command: !commands.is_empty(),
         };
-        let is_decided = definition.trust == Trust::Reads || definition.can_prove_by_statement;
+        let is_decided = definition.tool_kind == ToolKind::Reads || definition.can_prove_by_statement;
         let deciders =
-            if is_decided { Deciders::default() } else { Deciders::new(&basis, &members, &signature) };
+            if is_decided { Deciders::default() } else { Deciders::new(&evidence, &members, &signature) };
         let mut profile = Self {
             definition,
             signature,
@@ -101,7 +101,7 @@ impl ToolProfile {
             self.table_use.find(arguments, &self.signature, &self.declarations.options, &mut findings);
         }
         find_declared_calls(&self.declarations, arguments, &mut findings);
-        if let Some(path) = self.deciders.doubted_selector(arguments).filter(|_| self.definition.can_write)
+        if let Some(path) = self.deciders.unproven_selector(arguments).filter(|_| self.definition.can_write)
             && !findings.objections.iter().any(|objection| is_within(&objection.argument, &path.pointer))
         {
             findings.object(objections::unproven_selector(path.key()).at(&path.pointer));
@@ -144,7 +144,7 @@ impl ToolProfile {
 
     fn checker(&self) -> Checker<'_> {
         Checker {
-            trust: self.definition.trust,
+            tool_kind: self.definition.tool_kind,
             can_write: self.definition.can_write,
             has_statement: self.signature.has_statement_key,
             options: &self.declarations.options,

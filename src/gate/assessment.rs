@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::policy::{Grounds, decide};
 use super::refusal::{Code, Refusal};
-use super::rules::Rules;
+use super::rules::ToolRules;
 use crate::catalog::{Schema, Tool, ValidationFailure};
 use crate::effect::{Facts, ToolProfile};
 
@@ -17,7 +17,7 @@ pub struct Assessment {
     /// The name of the target. Its address tells which gate made the assessment.
     pub(super) target: Arc<str>,
     tool: Arc<Tool>,
-    pub(super) rules: Rules,
+    pub(super) rules: ToolRules,
     pub(super) profile: ToolProfile,
     /// The compiled input schema, or why the definition cannot be relied on.
     schema: Result<Schema, Refusal>,
@@ -40,7 +40,7 @@ impl Assessment {
     pub(super) fn new(
         target: Arc<str>,
         tool: Arc<Tool>,
-        rules: Rules,
+        rules: ToolRules,
         profile: ToolProfile,
         compile: impl FnOnce() -> Result<Schema, Refusal>,
     ) -> Self {
@@ -124,7 +124,7 @@ fn is_about_tool(refusal: &Refusal) -> bool {
 }
 
 /// The verdict on a tool that some calls get through to.
-fn terms(rules: &Rules, profile: &ToolProfile, grounds: Grounds) -> Verdict {
+fn terms(rules: &ToolRules, profile: &ToolProfile, grounds: Grounds) -> Verdict {
     let declared = profile
         .declarations
         .statements

@@ -8,7 +8,7 @@ use super::access;
 use super::assessment::Assessment;
 use super::policy::Grounds;
 use super::refusal::{Code, Refusal};
-use super::rules::Rules;
+use super::rules::ToolRules;
 use crate::catalog::Tool;
 use crate::config::Policy;
 use crate::effect::{Effect, InnerCall, ObjectionKind, Resources, assumed_tool, without_namespace};
@@ -24,7 +24,7 @@ pub struct Judge<'a> {
     pub policy: &'a Policy,
     pub catalog: Catalog<'a>,
     /// Assesses a tool that the server does not list, under these rules.
-    pub assess: &'a dyn Fn(Arc<Tool>, Rules) -> Assessment,
+    pub assess: &'a dyn Fn(Arc<Tool>, ToolRules) -> Assessment,
 }
 
 pub struct Judgement {
@@ -80,13 +80,14 @@ impl Judge<'_> {
         let listed = (self.catalog)(&call.name).or_else(|| (self.catalog)(&lower));
         let ends = |name| name_ends(name).filter(|_| listed.is_none());
         let mut spellings = [&*call.name, &*lower].into_iter().flat_map(|name| ends(name).chain([name]));
-        if let Some(refusal) = spellings.find_map(|name| Rules::new(self.policy, name).check_tool().err()) {
+        if let Some(refusal) = spellings.find_map(|name| ToolRules::new(self.policy, name).check_tool().err())
+        {
             return refused(refusal);
         }
         if let Some(assessment) = listed.filter(|_| !is_vouched) {
             return self.call(assessment, &call.arguments, depth + 1);
         }
-        let mut rules = Rules::new(self.policy, listed.map_or(&call.name, |listed| listed.tool().name()));
+        let mut rules = ToolRules::new(self.policy, listed.map_or(&call.name, |listed| listed.tool().name()));
         if is_vouched {
             (rules.allowed_by, rules.is_allowed_by_name) = (Some(call.name.clone()), true);
         }

@@ -30,7 +30,7 @@ pub use suggest::suggest;
 
 use self::judge::{Judge, Judgement};
 use self::policy::Grounds;
-use self::rules::Rules;
+use self::rules::ToolRules;
 use crate::catalog::{Schema, Tool, fingerprint};
 use crate::config::{Limits, Policy};
 use crate::effect::{Effect, Options, Resources, ToolProfile};
@@ -63,11 +63,11 @@ impl Gate {
 
     /// `distrust` is why the definition cannot be relied on, as when it disagrees with its pin.
     pub fn assess(&self, tool: Arc<Tool>, distrust: Option<Refusal>) -> Assessment {
-        let rules = Rules::new(&self.policy, tool.name());
+        let rules = ToolRules::new(&self.policy, tool.name());
         self.assess_under(tool, rules, distrust)
     }
 
-    fn assess_under(&self, tool: Arc<Tool>, rules: Rules, distrust: Option<Refusal>) -> Assessment {
+    fn assess_under(&self, tool: Arc<Tool>, rules: ToolRules, distrust: Option<Refusal>) -> Assessment {
         let profile = ToolProfile::new(&tool, rules::declarations(&self.policy, tool.name(), &self.options));
         let compile = || {
             distrust.map_or(Ok(()), Err)?;

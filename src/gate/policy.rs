@@ -2,7 +2,7 @@
 
 use super::refusal::{Code, Refusal};
 use super::remedy::remedy;
-use super::rules::Rules;
+use super::rules::ToolRules;
 use super::treatment::{LiftedBy, treatment};
 use crate::effect::{Effect, Facts, Objection};
 
@@ -18,7 +18,7 @@ pub struct Grounds {
 
 /// A call passes if it is proven to read and nothing speaks against it, or if the rules lift every objection.
 /// The rules' conditions on arguments must have been checked.
-pub fn decide(rules: &Rules, tool: &str, facts: &Facts) -> Result<Grounds, Refusal> {
+pub fn decide(rules: &ToolRules, tool: &str, facts: &Facts) -> Result<Grounds, Refusal> {
     let mut standing: Vec<_> =
         facts.objections.iter().filter(|objection| !is_lifted(rules, objection)).collect();
     // The objections to the tool itself come first, since no other arguments would help.
@@ -32,7 +32,7 @@ pub fn decide(rules: &Rules, tool: &str, facts: &Facts) -> Result<Grounds, Refus
     }
 }
 
-fn is_lifted(rules: &Rules, objection: &Objection) -> bool {
+fn is_lifted(rules: &ToolRules, objection: &Objection) -> bool {
     match treatment(objection.kind).1 {
         // It is about the tool's other calls, and each of those is judged too.
         _ if rules.allows_proven && objection.effect == Effect::Read => true,
@@ -44,7 +44,7 @@ fn is_lifted(rules: &Rules, objection: &Objection) -> bool {
     }
 }
 
-fn grounds(rules: &Rules, facts: &Facts) -> Result<Grounds, Refusal> {
+fn grounds(rules: &ToolRules, facts: &Facts) -> Result<Grounds, Refusal> {
     let vouched = facts
         .objections
         .iter()

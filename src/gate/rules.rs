@@ -10,7 +10,7 @@ use crate::effect::{ArgumentPath, Declarations, Options};
 use crate::wire::{Json, is_within};
 
 #[derive(Clone, Default)]
-pub struct Rules {
+pub struct ToolRules {
     /// The pattern of a rule that denies the tool.
     denied_by: Option<String>,
     /// The pattern of a rule that allows the tool.
@@ -38,7 +38,7 @@ pub fn declarations(policy: &Policy, tool: &str, options: &Arc<Options>) -> Decl
     }
 }
 
-impl Rules {
+impl ToolRules {
     pub fn new(policy: &Policy, tool: &str) -> Self {
         let mut rules = Self { allows_proven: policy.allow_proven, ..Self::default() };
         for (pattern, rule) in policy.rules_for(tool) {

@@ -11,7 +11,7 @@ use super::remedy::glob_for;
 use crate::catalog::{Outline, Outliner};
 use crate::config::ToolRule;
 use crate::effect::{
-    CodeRole, Command, Definition, Meaning, PathRole, Role, Selector, ToolProfile, asks_for_read,
+    ArgumentRole, CodeRole, CommandRole, Definition, Meaning, PathRole, Selector, ToolProfile, asks_for_read,
     asks_for_write, sounds_like_reading,
 };
 use crate::wire::pointer_step;
@@ -47,8 +47,8 @@ pub fn suggest(assessment: &Assessment) -> Option<Suggestion> {
     let cannot_write = signature.statements.expected.iter().map(|language| language.id()).eq(["filter"]);
     // An allow would let through whatever cannot be checked.
     if (definition.is_executor && !cannot_write)
-        || definition.admission.is_some()
-        || signature.declares(|role| role.code == CodeRole::Yes || role.command == Command::Line)
+        || definition.stated_write.is_some()
+        || signature.declares(|role| role.code == CodeRole::Yes || role.command == CommandRole::Line)
         || signature.context.runner.is_dispatcher
     {
         return None;
@@ -66,7 +66,7 @@ pub fn suggest(assessment: &Assessment) -> Option<Suggestion> {
 
 struct Argument<'a> {
     key: &'a str,
-    role: Role,
+    role: ArgumentRole,
     outline: Outline<'a>,
 }
 

@@ -31,7 +31,7 @@ pub fn lines(first: &[u8], second: &[u8], limit: usize) -> Vec<Option<Vec<u8>>> 
 
 /// What becomes of one message from the agent.
 #[derive(Debug, PartialEq)]
-pub enum Fate {
+pub enum MessageOutcome {
     /// The gate sees `name` and `arguments`, and if it agrees, the server gets `sent`.
     Judged { name: String, arguments: Value, sent: String },
     /// The server gets this without the gate.
@@ -42,25 +42,27 @@ pub enum Fate {
     Withheld,
 }
 
-pub fn from_agent(bytes: &[u8]) -> Fate {
+pub fn from_agent(bytes: &[u8]) -> MessageOutcome {
     match line(bytes).read(BOUNDS, Message::from_agent) {
         Ok(Message::Request(request)) if request.method == method::TOOLS_CALL => {
             let id = request.id.clone();
             match ToolCall::parse(request) {
-                Ok(call) => Fate::Judged {
+                Ok(call) => MessageOutcome::Judged {
                     name: call.name().to_owned(),
                     arguments: call.arguments().clone(),
                     sent: call.request().encode(),
                 },
-                Err(error) => Fate::Refused(Response::error(id, error).encode()),
+                Err(error) => MessageOutcome::Refused(Response::error(id, error).encode()),
             }
         }
-        Ok(Message::Request(sent)) if !method::CLIENT_REQUESTS.contains(&&*sent.method) => Fate::Withheld,
-        Ok(Message::Notification(sent)) if !method::CLIENT_NOTIFICATIONS.contains(&&*sent.method) => {
-            Fate::Withheld
+        Ok(Message::Request(sent)) if !method::CLIENT_REQUESTS.contains(&&*sent.method) => {
+            MessageOutcome::Withheld
         }
-        Ok(message) => Fate::Relayed(message.encode()),
-        Err(malformed) => Fate::Refused(malformed.into_response().encode()),
+        Ok(Message::Notification(sent)) if !method::CLIENT_NOTIFICATIONS.contains(&&*sent.method) => {
+            MessageOutcome::Withheld
+        }
+        Ok(message) => MessageOutcome::Relayed(message.encode()),
+        Err(malformed) => MessageOutcome::Refused(malformed.into_response().encode()),
     }
 }
 
@@ -95,9 +97,9 @@ pub fn events<'a>(chunks: impl IntoIterator<Item = &'a [u8]>, limit: usize) -> V
 }
 
 /// The gate before one tool, with no rules.
-pub struct Gated(Gate, Assessment);
+pub struct ToolGate(Gate, Assessment);
 
-impl Gated {
+impl ToolGate {
     /// `None` where `definition` is no tool. A `dialect` that has no such name stands for all.
     pub fn new(definition: &Value, dialect: &str) -> Option<Self> {
         let policy = Policy { sql_dialect: SqlDialect::from_str(dialect, false).ok(), ..Policy::default() };

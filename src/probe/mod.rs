@@ -2,11 +2,9 @@
 
 mod answer;
 mod call;
-mod caution;
 mod files;
 mod gaps_page;
 mod login;
-mod manual;
 mod model;
 mod page;
 mod preflight;
@@ -15,6 +13,8 @@ mod profile;
 mod protocol;
 mod ranking;
 mod reconnector;
+mod skipped_names;
+mod specs;
 mod statements;
 mod survey;
 mod target;
@@ -30,9 +30,9 @@ use parking_lot::Mutex;
 
 pub use self::page::abridge;
 pub use self::profile::{ProfileFolder, SavedProfile};
-pub use self::protocol::Probe;
-use self::target::{ScopeState, Target};
-use self::targets::Targets;
+pub use self::protocol::ProbeSession;
+use self::target::{ProbeTarget, ScopeState};
+use self::targets::ProbeTargets;
 use crate::pipeline::Gateway;
 
 /// How many scopes without a session stay in memory. The others are rebuilt from the ledger.
@@ -54,11 +54,11 @@ impl Prober {
     }
 
     /// Starts no server. Sessions that name the same scope share what it has learned.
-    pub fn start(&self, scope: Option<&str>) -> Probe {
+    pub fn start(&self, scope: Option<&str>) -> ProbeSession {
         let states = scope.map_or_else(|| self.new_states(None), |name| self.shared_states(name));
         let pairs = self.gateway.pipelines.iter().zip(states.iter());
-        let all = pairs.map(|(pipeline, state)| Target::new(pipeline, state)).collect();
-        Probe { redactor: Arc::clone(&self.gateway.redactor), targets: Targets { all } }
+        let all = pairs.map(|(pipeline, state)| ProbeTarget::new(pipeline, state)).collect();
+        ProbeSession { redactor: Arc::clone(&self.gateway.redactor), targets: ProbeTargets { all } }
     }
 
     fn shared_states(&self, name: &str) -> ScopeStates {

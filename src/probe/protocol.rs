@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::answer::{ObjectExt, tool_result};
-use super::targets::Targets;
-use super::{manual, tools};
+use super::targets::ProbeTargets;
+use super::{specs, tools};
 use crate::redact::{Redacted, Redactor};
 use crate::wire::{
     Era, ErrorCode, Exchange, Json, LEGACY_VERSIONS, MODERN_VERSION, Notification, Object, Request, Response,
@@ -17,12 +17,12 @@ use crate::wire::{
 const LIST_TTL_MS: u32 = 3_600_000;
 
 /// One session of probe mode, with its own connections to the servers.
-pub struct Probe {
+pub struct ProbeSession {
     pub(super) redactor: Arc<Redactor>,
-    pub(super) targets: Targets,
+    pub(super) targets: ProbeTargets,
 }
 
-impl Probe {
+impl ProbeSession {
     pub async fn close(&self) {
         self.targets.close().await;
     }
@@ -51,7 +51,7 @@ impl Probe {
             {
                 Err(RpcError::invalid_params("The tools fit on one page. Leave `cursor` out."))
             }
-            (method::TOOLS_LIST, _) => Ok(cacheable(era, Object::default().with("tools", manual::listing()))),
+            (method::TOOLS_LIST, _) => Ok(cacheable(era, Object::default().with("tools", specs::listing()))),
             (method::PING, _) => Ok(Object::default()),
             (method::INITIALIZE, false) => Ok(initialize(&request.params)),
             (method::DISCOVER, true) => {
@@ -70,7 +70,7 @@ impl Probe {
 
     async fn call(&self, call: ToolCall, exchange: &Exchange) -> Result<Object, RpcError> {
         let redactor = &self.redactor;
-        let Some(spec) = manual::find(call.name()) else {
+        let Some(spec) = specs::find(call.name()) else {
             let reason = format!("probe mode has no tool named {:?}", clip(&redactor.text(call.name()), 100));
             let next_step =
                 "To run a server's tool, find it with search_tools and pass its tool_id to run_tool.";
@@ -107,7 +107,7 @@ fn server_info() -> Json {
 }
 
 fn capabilities() -> Object {
-    Object::default().with("capabilities", json!({"tools": {}})).with("instructions", manual::INSTRUCTIONS)
+    Object::default().with("capabilities", json!({"tools": {}})).with("instructions", specs::INSTRUCTIONS)
 }
 
 fn initialize(params: &Object) -> Object {

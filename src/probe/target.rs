@@ -13,7 +13,7 @@ use super::files::{FileRole, FileTree};
 use super::gaps_page::GapsPage;
 use super::preflight::Preflight;
 use super::reconnector::{Connected, ConnectionStatus, Reconnector, Unavailable};
-use super::statements::{Dialect, Sources};
+use super::statements::{DataSources, Dialect};
 use super::survey::{GapsReport, Subject, Survey};
 use super::tool_set::{ToolSet, tool_id};
 use super::{login, page};
@@ -41,7 +41,7 @@ pub struct ScopeState {
     resumed: OnceCell<()>,
 }
 
-pub struct Target {
+pub struct ProbeTarget {
     pub pipeline: Arc<Pipeline>,
     pub state: Arc<ScopeState>,
     pub reconnector: Arc<Reconnector>,
@@ -72,11 +72,11 @@ fn new_survey(pipeline: &Pipeline) -> Survey {
     let arguments = if let config::Server::Local(server) = &target.server { &server.args[..] } else { &[] };
     let folders = arguments.iter().map(Path::new).filter(|path| path.is_absolute() && path.is_dir());
     let files = FileTree::new(folders.filter_map(Path::to_str).map(str::to_owned).collect());
-    let sources = Sources::new(Dialect(policy.sql_dialect));
+    let sources = DataSources::new(Dialect(policy.sql_dialect));
     Survey::new(IdentifierNames::new(&policy.identifiers), sources, files)
 }
 
-impl Target {
+impl ProbeTarget {
     pub fn new(pipeline: &Arc<Pipeline>, state: &Arc<ScopeState>) -> Arc<Self> {
         let reconnector = Reconnector::new(pipeline, &state.scope);
         Arc::new(Self {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::answer::ObjectExt;
 use super::ranking::SearchDocument;
-use super::survey::Signature;
+use super::survey::ProbeSignature;
 use crate::catalog::Tool;
 use crate::gate::Assessment;
 use crate::pipeline::{Pipeline, ToolList, ToolVerdict};
@@ -28,7 +28,7 @@ pub struct ToolCard {
     pub tool: Tool,
     original: Arc<Tool>,
     verdict: ToolVerdict,
-    pub signature: Signature,
+    pub signature: ProbeSignature,
     pub document: SearchDocument,
 }
 
@@ -83,7 +83,7 @@ impl ToolCard {
         let tool = Tool::parse(page.get("tools")?.array()?.first()?)?;
         Some(Self {
             verdict,
-            signature: Signature::of(&tool, assessment.profile()),
+            signature: ProbeSignature::of(&tool, assessment.profile()),
             document: SearchDocument::of(&pipeline.target.name, &tool),
             tool,
             original: Arc::clone(original),

@@ -27,8 +27,8 @@ const DECIDED_BY_RULES: [Code; 6] = [
 ];
 
 pub struct Replay {
-    without_role: Judge,
-    by_role: Option<HashMap<String, Judge>>,
+    without_role: CachingGate,
+    by_role: Option<HashMap<String, CachingGate>>,
     pub counts: Counts,
 }
 
@@ -54,7 +54,7 @@ pub struct Change {
     pub reason: String,
 }
 
-struct Judge {
+struct CachingGate {
     gate: Gate,
     /// By the definition's fingerprint. `None` for one that the ledger lacks.
     assessments: HashMap<String, Option<Assessment>>,
@@ -62,7 +62,8 @@ struct Judge {
 
 impl Replay {
     pub fn new(TargetRules { name, policy, by_role, limits }: TargetRules) -> Self {
-        let judge = |policy| Judge { gate: Gate::new(&name, policy, limits), assessments: HashMap::new() };
+        let judge =
+            |policy| CachingGate { gate: Gate::new(&name, policy, limits), assessments: HashMap::new() };
         let by_role =
             by_role.map(|roles| roles.into_iter().map(|(role, policy)| (role, judge(policy))).collect());
         Self { without_role: judge(policy), by_role, counts: Counts::default() }
@@ -109,7 +110,7 @@ impl Replay {
     }
 }
 
-impl Judge {
+impl CachingGate {
     /// The reason to accept the call, or the code and the reason to refuse it. `None` if it cannot be judged.
     async fn verdict(
         &mut self,

@@ -54,7 +54,7 @@ pub fn suggested_rules(refusals: &Refusals, configured: impl Fn(&str) -> Option<
     }
     for (target, group) in unanswered.iter().take(MAX_UNANSWERED) {
         lines.extend([
-            remark(&format!("{target}: {}", counted(group))),
+            remark(&format!("{target}: {}", summary_of(group))),
             remark(&format!("  {}", group.reason)),
         ]);
     }
@@ -91,7 +91,7 @@ fn tool_heading(target: &str, tool: &str) -> String {
 }
 
 fn tool_table(target: &str, tool: &str, groups: &[(&Need, &Group)]) -> Vec<String> {
-    let mut lines: Vec<_> = groups.iter().map(|(_, group)| remark(&counted(group))).collect();
+    let mut lines: Vec<_> = groups.iter().map(|(_, group)| remark(&summary_of(group))).collect();
     let lets_it_write =
         groups.iter().any(|(need, _)| matches!(need, Need::Allow { lets_it_write: true, .. }));
     lines.push(remark(match lets_it_write {
@@ -109,10 +109,10 @@ fn target_table(target: &str, listed: &[String], groups: &[(&Need, &Group)]) -> 
     for (need, group) in groups {
         match need {
             Need::Function(name) => {
-                functions.extend([remark(&counted(group)), format!("#   {},", Value::from(name))])
+                functions.extend([remark(&summary_of(group)), format!("#   {},", Value::from(name))])
             }
             _ => lines.extend([
-                remark(&counted(group)),
+                remark(&summary_of(group)),
                 remark("Name the database's dialect, as in: sql_dialect = \"postgres\""),
             ]),
         }
@@ -140,7 +140,7 @@ fn flag(need: &Need) -> Option<String> {
     }
 }
 
-fn counted(group: &Group) -> String {
+fn summary_of(group: &Group) -> String {
     format!("{} refused, such as {}", group.count, group.example)
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::config::{ConfigError, Mode};
 use crate::pipeline::{Gateway, Pipeline};
-use crate::probe::{Probe, Prober};
+use crate::probe::{ProbeSession, Prober};
 use crate::proxy::Relay;
 use crate::redact::Redacted;
 use crate::upstream::{Downstream, UpstreamError};
@@ -19,7 +19,7 @@ pub enum Backend {
 /// A backend that has been started for one scope.
 pub enum Service {
     Transparent(Box<Relay>),
-    Probe(Probe),
+    Probe(ProbeSession),
 }
 
 impl Backend {

@@ -41,10 +41,10 @@ pub struct List {
     #[arg(long)]
     effect: Option<Effect>,
     /// From this time on: an age such as 2h, or a date or time in UTC
-    #[arg(long, value_name = "TIME", value_parser = super::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::parse_time)]
     since: Option<i64>,
     /// Up to this time
-    #[arg(long, value_name = "TIME", value_parser = super::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::parse_time)]
     until: Option<i64>,
     /// Show the other events in place of the calls: the servers' requests, their tools, and changes of pins and rules
     #[arg(long, conflicts_with_all = ["tool", "outcome", "code", "effect"])]

@@ -2,12 +2,12 @@
 
 mod backup;
 mod list;
-mod moment;
 mod show;
+mod time;
 mod verify;
 
-pub use self::moment::moment;
 pub use self::show::print_provenance;
+pub use self::time::parse_time;
 use super::context::{block_on, database};
 use super::error::CommandResult;
 use crate::config::LedgerFlags;

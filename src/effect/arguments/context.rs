@@ -2,8 +2,8 @@
 
 use super::hints::{LanguageHints, is_condition};
 use super::paths::{is_path_key, output_role, path_role};
-use super::role::{Argument, Callee, CodeRole, Role, Selector};
-use super::runner::{Heading, Runner};
+use super::role::{Argument, ArgumentRole, Callee, CodeRole, Selector};
+use super::runner::{DefinitionEvidence, Runner};
 use super::selector::asks_for_read;
 use crate::catalog::words;
 use crate::effect::description::{Claim, Claims, is_writing_switch};
@@ -23,11 +23,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(heading: &Heading<'_>) -> Self {
-        let Heading { name, claims, folded_keys, declarations, claims_to_read, .. } = *heading;
+    pub fn new(evidence: &DefinitionEvidence<'_>) -> Self {
+        let DefinitionEvidence { name, claims, folded_keys, declarations, claims_to_read, .. } = *evidence;
         let runs_sql = declarations.options.sql_dialect.is_some() || declarations.options.finds_tables;
         let hints = LanguageHints::new(name, claims, folded_keys, runs_sql);
-        let runner = Runner::new(heading, |folded| !hints.settled(folded).is_empty());
+        let runner = Runner::new(evidence, |folded| !hints.settled(folded).is_empty());
         let names_interpreter = name.words().iter().any(|word| prose::CODE.has(word) && word != "shell");
         Self {
             names_interpreter,
@@ -39,14 +39,14 @@ impl Context {
         }
     }
 
-    pub fn role(&self, argument: &Argument<'_>) -> Role {
+    pub fn role(&self, argument: &Argument<'_>) -> ArgumentRole {
         let Argument { key, folded, outline, claims, is_required } = *argument;
         let may_be_product = self.makes_files || (self.claims.has(Claim::OffersToSave) && !is_required);
         let is_query = keys::QUERIES.has(folded);
         let is_document =
             is_query && outline.members.is_empty() && self.claims_to_read && !self.runner.makes_requests;
         let switches_on = claims.switches_on && outline.admits("boolean");
-        let mut role = Role {
+        let mut role = ArgumentRole {
             output: output_role(argument, may_be_product),
             writes_when: switch(key, folded).or(switches_on.then_some(true)),
             is_firm_switch: keys::FIRM_SWITCHES.has(folded),
@@ -56,10 +56,10 @@ impl Context {
             is_url: keys::URL_ENDINGS.ends(folded),
             is_phrase: is_query || keys::PATTERN_ENDINGS.ends(folded) || keys::INERT.ends(folded),
             is_table: keys::TABLES.has(folded),
-            ..Role::default()
+            ..ArgumentRole::default()
         };
         if self.runner.is_router && folded == "command" {
-            return Role { callee: Callee::Yes, ..role };
+            return ArgumentRole { callee: Callee::Yes, ..role };
         }
         if !outline.is_enum {
             role.statement = self.hints.statement(argument);

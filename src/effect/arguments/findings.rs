@@ -1,6 +1,6 @@
 //! What the arguments of one call show, for and against it.
 
-use super::role::Role;
+use super::role::ArgumentRole;
 use crate::effect::facts::{Effect, InnerCall, Objection, ObjectionKind};
 use crate::effect::languages::Resources;
 use crate::wire::clip;
@@ -9,10 +9,10 @@ const MAX_OBJECTIONS: usize = 64;
 
 /// A string among the arguments.
 #[derive(Debug)]
-pub struct Part {
+pub struct ArgumentText {
     pub key: String,
     pub value: String,
-    pub role: Role,
+    pub role: ArgumentRole,
     /// The key of the argument that it is, or is inside.
     pub top: String,
 }
@@ -29,7 +29,7 @@ pub struct Findings {
     pub inner_calls: Vec<InnerCall>,
     pub resources: Resources,
     /// Every string, kept only where there are rules on tables.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ArgumentText>,
 }
 
 impl Findings {

@@ -57,11 +57,11 @@ pub fn find_declared_calls(declarations: &Declarations, arguments: &Value, findi
         findings.inner_calls.retain(|call| found.is_some() || call.pointer != tool.pointer);
         findings.inner_calls.extend(found);
     }
-    answer_objections(findings);
+    replace_objections(findings);
 }
 
 /// Keeps the calls that the scan objected to, and puts the need for consent in the place of each objection.
-fn answer_objections(findings: &mut Findings) {
+fn replace_objections(findings: &mut Findings) {
     let Findings { objections, inner_calls, .. } = findings;
     inner_calls.retain(|call| {
         objections

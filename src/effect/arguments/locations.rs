@@ -1,19 +1,19 @@
 //! Finds the paths and URLs in one value.
 
-use super::role::Role;
+use super::role::ArgumentRole;
 use crate::config::access::is_absolute;
 use crate::effect::languages::Resources;
 
 /// Where the key announces a path.
-pub fn find_announced(role: Role, value: &str, resources: &mut Resources) {
-    if is_announced_path(role, value) {
+pub fn find_by_key(role: ArgumentRole, value: &str, resources: &mut Resources) {
+    if is_path_by_key(role, value) {
         resources.paths.push(value.to_owned());
     }
 }
 
 /// Under any key, and in a list that is written as one string. This is for the rules on what may be read.
-pub fn find_others(role: Role, value: &str, resources: &mut Resources) {
-    let (whole, is_path) = (value.trim(), is_announced_path(role, value));
+pub fn find_by_value(role: ArgumentRole, value: &str, resources: &mut Resources) {
+    let (whole, is_path) = (value.trim(), is_path_by_key(role, value));
     if role.statement.is_statement() || whole.starts_with(['[', '{']) {
         return;
     }
@@ -41,7 +41,7 @@ pub fn find_others(role: Role, value: &str, resources: &mut Resources) {
     }
 }
 
-fn is_announced_path(role: Role, value: &str) -> bool {
+fn is_path_by_key(role: ArgumentRole, value: &str) -> bool {
     let is_file_uri = value.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("file:"));
     let is_json =
         value.starts_with(['[', '{']) && serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok();

@@ -20,11 +20,11 @@ mod values;
 
 pub use findings::Findings;
 pub use inner::find_declared_calls;
-pub use role::{Callee, CodeRole, Command, PathRole, Role, Selector};
+pub use role::{ArgumentRole, Callee, CodeRole, CommandRole, PathRole, Selector};
 pub use runner::{command_by_key, names_shell};
 pub use scan::Scan;
 pub use selector::{asks_for_read, asks_for_write, names_write};
 pub use signature::Signature;
 pub use tables::TableUse;
 pub use unavoidable::Unavoidable;
-pub use values::{Checker, Trust};
+pub use values::{Checker, ToolKind};

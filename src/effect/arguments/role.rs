@@ -6,14 +6,14 @@ use crate::effect::languages::StatementRole;
 use crate::effect::languages::sql::SqlPart;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Role {
+pub struct ArgumentRole {
     pub statement: StatementRole,
     /// The server may paste it into a SQL statement.
     pub sql_part: Option<SqlPart>,
     /// It is a condition, in whichever language the server builds its statement.
     pub is_condition: bool,
     pub selector: Selector,
-    pub command: Command,
+    pub command: CommandRole,
     pub code: CodeRole,
     pub callee: Callee,
     pub output: PathRole,
@@ -47,7 +47,7 @@ pub enum Selector {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Command {
+pub enum CommandRole {
     #[default]
     No,
     /// It is part of a command line if it holds an option such as `-i`.
@@ -93,7 +93,7 @@ pub enum PathRole {
     Yes,
 }
 
-impl Role {
+impl ArgumentRole {
     /// For a key that is declared more than once, every suspicion holds.
     pub fn merge(self, other: Self) -> Self {
         Self {

@@ -1,6 +1,6 @@
 //! Recognizes the tools that run whatever they are given: shells and dispatchers.
 
-use super::role::{Argument, Callee, Command};
+use super::role::{Argument, Callee, CommandRole};
 use crate::catalog::words;
 use crate::effect::declarations::Declarations;
 use crate::effect::description::{Claim, Claims};
@@ -8,7 +8,7 @@ use crate::effect::name::{Meaning, Name};
 use crate::effect::vocabulary::{databases, keys, programs, prose, verbs};
 
 /// What a tool's definition says before any argument is looked at.
-pub struct Heading<'a> {
+pub struct DefinitionEvidence<'a> {
     pub name: &'a Name,
     pub claims: Claims,
     /// The keys that the schema declares, at any depth, and the same keys folded.
@@ -47,21 +47,22 @@ pub struct Runner {
 
 impl Runner {
     /// `is_statement` says whether a folded key is known to hold a statement, as the `command` of `execute_sql` is.
-    pub fn new(heading: &Heading<'_>, is_statement: impl Fn(&str) -> bool) -> Self {
-        let Heading { name, claims, keys, folded_keys, declarations, claims_to_read, .. } = *heading;
+    pub fn new(evidence: &DefinitionEvidence<'_>, is_statement: impl Fn(&str) -> bool) -> Self {
+        let DefinitionEvidence { name, claims, keys, folded_keys, declarations, claims_to_read, .. } =
+            *evidence;
         let (words, other_verb) = (name.words(), name.meaning_without_running());
         let declares = |key: &str| folded_keys.iter().any(|declared| declared == key);
         let runs = verbs::RUN_ANYTHING.has_any(words)
-            && matches!(other_verb, Meaning::Silent | Meaning::MayWrite(_));
+            && matches!(other_verb, Meaning::Neutral | Meaning::MayWrite(_));
         let is_vague = !claims_to_read && other_verb < Meaning::Writes(String::new());
 
         let is_command = |(key, folded): (&&str, &String)| {
-            command_by_key(key, folded) >= Command::Maybe && folded != "run" && !is_statement(folded)
+            command_by_key(key, folded) >= CommandRole::Maybe && folded != "run" && !is_statement(folded)
         };
         let is_named_shell = names_shell(words, claims_to_read) && !is_statement("command");
         let runs_command =
             is_named_shell || declarations.has_command_line() || (runs && is_statement("command"));
-        let is_router = heading.has_command_with_parameters && !runs_command;
+        let is_router = evidence.has_command_with_parameters && !runs_command;
         let takes_command =
             declarations.has_command_line() || (!is_router && keys.iter().zip(folded_keys).any(is_command));
         let feeds_shell = verbs::FEED.has_any(words)
@@ -111,24 +112,26 @@ impl Runner {
     }
 
     /// `runs_code` says that the name or the description speaks of running something.
-    pub fn command(&self, argument: &Argument<'_>, runs_code: bool) -> Command {
+    pub fn command(&self, argument: &Argument<'_>, runs_code: bool) -> CommandRole {
         let Argument { key, folded, claims, .. } = *argument;
         let by_key = command_by_key(key, folded);
-        let is_options = by_key == Command::IfOptions;
+        let is_options = by_key == CommandRole::IfOptions;
         let is_part = is_options || keys::COMMAND_PARTS.has(folded);
-        let is_input =
-            is_part || by_key != Command::No || keys::TEXTS.has(folded) || keys::TERMINAL_INPUTS.has(folded);
+        let is_input = is_part
+            || by_key != CommandRole::No
+            || keys::TEXTS.has(folded)
+            || keys::TERMINAL_INPUTS.has(folded);
         if claims.has(Claim::IsCommandLine)
             || (is_part && self.takes_command)
             || (is_options && self.may_wrap_program)
             || (is_input && self.is_shell)
             || (self.hides_command && argument.is_free_text())
         {
-            Command::Line
+            CommandRole::Line
         } else if claims.has(Claim::IsCommand)
-            || (by_key == Command::Maybe && (runs_code || claims.has(Claim::IsRun)))
+            || (by_key == CommandRole::Maybe && (runs_code || claims.has(Claim::IsRun)))
         {
-            by_key.max(Command::Run)
+            by_key.max(CommandRole::Run)
         } else {
             by_key
         }
@@ -164,20 +167,20 @@ pub fn names_shell(words: &[String], claims_to_read: bool) -> bool {
         || (words.iter().any(is_program) && is_bare && !claims_to_read && !names_engine)
 }
 
-pub fn command_by_key(key: &str, folded: &str) -> Command {
+pub fn command_by_key(key: &str, folded: &str) -> CommandRole {
     let words = words(key);
     // `command_id` and `exec_timeout` are about a command.
     let names_command =
         keys::COMMANDS.has_any(&words) && !words.last().is_some_and(|last| prose::ATTRIBUTES.has(last));
     if keys::COMMAND_LINE_ENDINGS.ends(folded) {
-        Command::Line
+        CommandRole::Line
     } else if matches!(folded, "cmd" | "command" | "commands" | "run" | "subcommand") {
-        Command::Maybe
+        CommandRole::Maybe
     } else if names_command || folded.ends_with("command") || folded.ends_with("cmd") {
-        Command::Run
+        CommandRole::Run
     } else if keys::OPTION_ENDINGS.ends(folded) {
-        Command::IfOptions
+        CommandRole::IfOptions
     } else {
-        Command::No
+        CommandRole::No
     }
 }

@@ -28,7 +28,7 @@ pub fn asks_for_write(value: &str) -> bool {
     match name.meaning() {
         Meaning::Writes(_) | Meaning::Destroys(_) => true,
         Meaning::MayWrite(_) => !is_fact(&name),
-        Meaning::Reads(_) | Meaning::Silent => (is_line && name.has_plain_write()) || is_disguised(value),
+        Meaning::Reads(_) | Meaning::Neutral => (is_line && name.has_plain_write()) || is_disguised(value),
     }
 }
 

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::context::Context;
 use super::hints::named_in_key;
-use super::role::{Argument, Callee, Role, Selector};
-use super::runner::Heading;
+use super::role::{Argument, ArgumentRole, Callee, Selector};
+use super::runner::DefinitionEvidence;
 use super::selector::{asks_for_read, asks_for_write};
 use crate::catalog::{Outline, Outliner, Tool};
 use crate::effect::declarations::Declarations;
@@ -22,9 +22,9 @@ pub struct Signature {
     pub context: Context,
     pub top_level: HashSet<String>,
     /// By the key as the schema spells it.
-    declared: HashMap<String, Role>,
+    declared: HashMap<String, ArgumentRole>,
     /// The same roles, by the folded key.
-    folded: HashMap<String, Role>,
+    folded: HashMap<String, ArgumentRole>,
     /// What the descriptions of each key claim.
     claims: HashMap<String, Claims>,
     /// The declared statements, taken together.
@@ -49,7 +49,7 @@ impl Signature {
         let has_top = |is_key: fn(&str) -> bool, kind| {
             top.iter().any(|(key, schema)| is_key(&fold_case(key)) && outliner.outline(schema).is_only(kind))
         };
-        let context = Context::new(&Heading {
+        let context = Context::new(&DefinitionEvidence {
             has_command_with_parameters: has_top(|key| key == "command", "string")
                 && has_top(|key| keys::INNER_ARGUMENTS.has(key), "object"),
             name,
@@ -126,12 +126,12 @@ impl Signature {
     }
 
     /// The role of a key that is spelled as the schema declares it.
-    pub fn declared(&self, key: &str) -> Option<Role> {
+    pub fn declared(&self, key: &str) -> Option<ArgumentRole> {
         self.declared.get(key).copied()
     }
 
     /// The role of any key. A server may act on one that its schema does not declare.
-    pub fn role(&self, key: &str) -> Role {
+    pub fn role(&self, key: &str) -> ArgumentRole {
         self.declared(key).unwrap_or_else(|| {
             let folded = &fold_case(key);
             self.folded.get(folded).copied().unwrap_or_else(|| {
@@ -147,15 +147,15 @@ impl Signature {
     }
 
     /// The role of a key inside a filter, where it is the name of a field unless it plainly holds a statement.
-    pub fn field_role(&self, key: &str) -> Role {
+    pub fn field_role(&self, key: &str) -> ArgumentRole {
         let (role, folded) = (self.role(key), fold_case(key));
         let is_statement =
             keys::QUERIES.has(&folded) || keys::STATEMENTS.has(&folded) || !named_in_key(&folded).is_empty();
-        Role {
+        ArgumentRole {
             statement: if is_statement { role.statement } else { StatementRole::default() },
             sql_part: role.sql_part.map(|part| part.min(SqlPart::Value)),
             is_filter: true,
-            ..Role::default()
+            ..ArgumentRole::default()
         }
     }
 
@@ -163,7 +163,7 @@ impl Signature {
         self.claims.get(key).copied().unwrap_or_default()
     }
 
-    pub fn declares(&self, has_role: impl Fn(&Role) -> bool) -> bool {
+    pub fn declares(&self, has_role: impl Fn(&ArgumentRole) -> bool) -> bool {
         self.folded.values().any(has_role)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::findings::{Findings, Part, shown};
+use super::findings::{ArgumentText, Findings, shown};
 use super::signature::Signature;
 use crate::catalog::words;
 use crate::config::SqlDialect::{Clickhouse, Mysql, Sqlite};
@@ -42,7 +42,7 @@ pub struct TableUse {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum KeyKind {
     Table,
     Schema,
     Database,
@@ -66,14 +66,15 @@ impl TableUse {
         let (parts, reads) = (&findings.parts, &mut findings.resources.reads);
         let kinds: Vec<_> = parts.iter().map(|part| (self.kind(part), part)).collect();
         let of_kind = |wanted| kinds.iter().filter(move |(kind, _)| *kind == wanted).map(|(_, part)| *part);
-        let is_declared = |part: &Part| part.top == part.key && signature.declared(&part.key).is_some();
+        let is_declared =
+            |part: &ArgumentText| part.top == part.key && signature.declared(&part.key).is_some();
         // To these engines, a database is what others call a schema.
         let has_no_schemas =
             options.sql_dialect.is_none_or(|dialect| matches!(dialect, Clickhouse | Mysql | Sqlite));
-        let is_database = has_no_schemas && !of_kind(Kind::Schema).any(is_declared);
+        let is_database = has_no_schemas && !of_kind(KeyKind::Schema).any(is_declared);
         let schemas: Vec<_> =
-            of_kind(Kind::Schema).chain(of_kind(Kind::Database).filter(|_| is_database)).collect();
-        let tables: Vec<_> = of_kind(Kind::Table).flat_map(|part| part.value.split(',')).collect();
+            of_kind(KeyKind::Schema).chain(of_kind(KeyKind::Database).filter(|_| is_database)).collect();
+        let tables: Vec<_> = of_kind(KeyKind::Table).flat_map(|part| part.value.split(',')).collect();
         if tables.len() > MAX_TABLES {
             return reads
                 .extend(Reads::unresolved(format!("it names more than {MAX_TABLES} tables"), "Name fewer."));
@@ -87,7 +88,7 @@ impl TableUse {
         let in_clauses = reads.tables.remove(&TableName::default()).unwrap_or_default();
         let mut columns = in_clauses.clone();
         if !self.only_describes {
-            columns.extend(mentioned(arguments, of_kind(Kind::ColumnList).any(is_declared), options));
+            columns.extend(mentioned(arguments, of_kind(KeyKind::ColumnList).any(is_declared), options));
         }
         if columns.named.len() > MAX_COLUMNS {
             columns = Columns::all(WholeRow::Argument);
@@ -99,34 +100,34 @@ impl TableUse {
         reads.extend(given);
     }
 
-    fn kind(self, part: &Part) -> Kind {
+    fn kind(self, part: &ArgumentText) -> KeyKind {
         let (folded, role) = (fold_case(&part.key), part.role);
         let is_name = (folded == "name" && (self.is_about_table || keys::TABLES.has(&fold_case(&part.top))))
             || (role.sql_part.is_some() && folded == "objectname");
         let ends_in_table = TABLE_ENDINGS.ends(&folded)
             && (TABLE_ENDINGS.has(&folded) || words(&part.key).iter().any(|word| word.starts_with("table")));
         match role.sql_part {
-            _ if role.statement.is_statement() || is_json(&part.value) => Kind::Other,
-            Some(SqlPart::Clause | SqlPart::Condition) if folded.starts_with("from") => Kind::Source,
-            Some(_) if COLUMN_LISTS.has(&folded) && !role.is_filter => Kind::ColumnList,
-            Some(SqlPart::Clause | SqlPart::Condition) => Kind::Clause,
+            _ if role.statement.is_statement() || is_json(&part.value) => KeyKind::Other,
+            Some(SqlPart::Clause | SqlPart::Condition) if folded.starts_with("from") => KeyKind::Source,
+            Some(_) if COLUMN_LISTS.has(&folded) && !role.is_filter => KeyKind::ColumnList,
+            Some(SqlPart::Clause | SqlPart::Condition) => KeyKind::Clause,
             // The members of a filter are fields of the data.
-            _ if role.is_filter => Kind::Other,
-            _ if role.is_table || ends_in_table || is_name => Kind::Table,
-            _ if SCHEMAS.has(&folded) => Kind::Schema,
-            _ if DATABASES.has(&folded) => Kind::Database,
-            Some(_) if keys::CLAUSES.has(&folded) => Kind::Clause,
-            _ => Kind::Other,
+            _ if role.is_filter => KeyKind::Other,
+            _ if role.is_table || ends_in_table || is_name => KeyKind::Table,
+            _ if SCHEMAS.has(&folded) => KeyKind::Schema,
+            _ if DATABASES.has(&folded) => KeyKind::Database,
+            Some(_) if keys::CLAUSES.has(&folded) => KeyKind::Clause,
+            _ => KeyKind::Other,
         }
     }
 }
 
 /// What a string reads if the server pastes it into its statement.
-fn pasted(kind: Kind, part: &Part, has_table: bool, options: &Options) -> Reads {
+fn pasted(kind: KeyKind, part: &ArgumentText, has_table: bool, options: &Options) -> Reads {
     let is_filter = has_table && keys::CONDITIONS.has(&fold_case(&part.key)) && !is_json(&part.value);
-    if matches!(kind, Kind::ColumnList | Kind::Clause | Kind::Source) || is_filter {
-        sql::clause_reads(&part.value, kind == Kind::Source, options)
-    } else if kind == Kind::Other && may_hold_query(part) {
+    if matches!(kind, KeyKind::ColumnList | KeyKind::Clause | KeyKind::Source) || is_filter {
+        sql::clause_reads(&part.value, kind == KeyKind::Source, options)
+    } else if kind == KeyKind::Other && may_hold_query(part) {
         let reason = format!("`{}` may be pasted into a statement, and holds a query", part.key);
         Reads::unresolved(reason, "Give it a plain value.")
     } else {
@@ -144,7 +145,7 @@ fn names_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// As `x' UNION SELECT …` does, under a key that is for a value.
-fn may_hold_query(Part { value, role, .. }: &Part) -> bool {
+fn may_hold_query(ArgumentText { value, role, .. }: &ArgumentText) -> bool {
     let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
     let has = |keyword| names_in(value).any(|word| is(word, keyword));
     let opens_query =
@@ -195,7 +196,7 @@ fn table(name: &str, columns: &Columns, in_clauses: &BTreeSet<SqlName>, options:
 }
 
 /// Puts each table that has no schema into each of those that the call gives, and leaves it too unless `is_certain`.
-fn qualify(reads: &mut Reads, schemas: &[&Part], is_certain: bool, options: &Options) {
+fn qualify(reads: &mut Reads, schemas: &[&ArgumentText], is_certain: bool, options: &Options) {
     let is_bare = |table: &TableName| table.parts.len() == 1;
     if schemas.is_empty() || !reads.tables.keys().any(is_bare) {
         return;

@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::defaults::{UnsafeDefault, UnsafeDefaults};
 use super::findings::shown;
 use super::objections;
-use super::role::{Callee, CodeRole, Command, PathRole, Selector};
+use super::role::{Callee, CodeRole, CommandRole, PathRole, Selector};
 use super::scan::Scan;
 use super::selector::{asks_for_write, names_write};
 use super::signature::{Signature, required};
-use super::values::{Checker, Trust};
+use super::values::{Checker, ToolKind};
 use crate::catalog::{Outline, Outliner, Tool};
 use crate::effect::declarations::Declarations;
 use crate::effect::description::Claim;
@@ -129,7 +129,8 @@ fn objection_to_any_value(
             if all_choices(names_write) { Effect::Write } else { Effect::Unknown },
         ))
     } else if is_text
-        && (role.command == Command::Line || (role.command == Command::Run && checker.trust != Trust::Reads))
+        && (role.command == CommandRole::Line
+            || (role.command == CommandRole::Run && checker.tool_kind != ToolKind::Reads))
     {
         Some(objections::unchecked_command(key))
     } else if is_text && role.callee == Callee::Yes {

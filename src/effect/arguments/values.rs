@@ -1,10 +1,10 @@
 //! Checks one value by the role of its argument.
 
 use super::command_shape;
-use super::findings::{Findings, Part, shown};
+use super::findings::{ArgumentText, Findings, shown};
 use super::locations;
 use super::objections;
-use super::role::{Callee, CodeRole, Command, Role, Selector};
+use super::role::{ArgumentRole, Callee, CodeRole, CommandRole, Selector};
 use super::selector::{asks_for_read, asks_for_write, names_write};
 use crate::catalog::number_text;
 use crate::effect::facts::{Effect, Objection, ObjectionKind, USE_ANOTHER_TOOL};
@@ -18,7 +18,7 @@ use crate::wire::clip;
 
 /// What a tool's definition says of the tool as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
+pub enum ToolKind {
     /// Its name or its hint proves that it reads.
     Reads,
     /// It runs a statement.
@@ -32,7 +32,7 @@ pub enum Trust {
 /// Checks the values of one tool's calls.
 #[derive(Clone, Copy)]
 pub struct Checker<'a> {
-    pub trust: Trust,
+    pub tool_kind: ToolKind,
     /// The definition shows that some calls write, so a selector must be known to read.
     pub can_write: bool,
     /// The tool's statement decides whether it writes, so `dry_run: false` does not.
@@ -45,23 +45,28 @@ pub struct Text<'a> {
     pub key: &'a str,
     pub pointer: &'a str,
     pub value: &'a str,
-    pub role: Role,
+    pub role: ArgumentRole,
 }
 
 impl Checker<'_> {
     /// Returns how the text passed as a statement, if it did.
     pub fn text(&self, text: &Text<'_>, findings: &mut Findings) -> Option<Passed> {
         let Text { key, pointer, value, role } = *text;
-        locations::find_announced(role, value, &mut findings.resources);
+        locations::find_by_key(role, value, &mut findings.resources);
         if self.options.finds_locations {
-            locations::find_others(role, value, &mut findings.resources);
+            locations::find_by_value(role, value, &mut findings.resources);
         }
         if role.is_table {
             findings.resources.tables.push(value.to_owned());
         }
         if self.options.finds_tables {
             let top = shown(pointer.split('/').nth(1).unwrap_or_default()).into_owned();
-            findings.parts.push(Part { key: shown(key).into_owned(), value: value.to_owned(), role, top });
+            findings.parts.push(ArgumentText {
+                key: shown(key).into_owned(),
+                value: value.to_owned(),
+                role,
+                top,
+            });
         }
         let statement = role.statement.check(value, self.options, &mut findings.resources).and_then(
             |passed| match passed {
@@ -84,7 +89,7 @@ impl Checker<'_> {
         passed
     }
 
-    pub fn switch(&self, key: &str, role: Role, value: &str) -> Option<Objection> {
+    pub fn switch(&self, key: &str, role: ArgumentRole, value: &str) -> Option<Objection> {
         let value = number_text(value);
         let is_among =
             |spellings: [&str; 6]| spellings.iter().any(|spelling| value.eq_ignore_ascii_case(spelling));
@@ -106,16 +111,16 @@ impl Checker<'_> {
     }
 
     /// Whether values are searched for something to run under keys that do not announce it.
-    pub fn searches(&self, role: Role) -> bool {
-        role.is_searched && !matches!(self.trust, Trust::Reads | Trust::Writes)
+    pub fn searches(&self, role: ArgumentRole) -> bool {
+        role.is_searched && !matches!(self.tool_kind, ToolKind::Reads | ToolKind::Writes)
     }
 
     /// Checks text that is not a statement as a part of one.
-    fn pasted(&self, role: Role, value: &str) -> CheckResult {
+    fn pasted(&self, role: ArgumentRole, value: &str) -> CheckResult {
         if self.searches(role) && has_evident_write(value) {
             return Err(StatementError::writes("it holds a SQL statement that writes"));
         }
-        if self.searches(role) && self.trust == Trust::Executes {
+        if self.searches(role) && self.tool_kind == ToolKind::Executes {
             let opens_query =
                 value.trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("select"));
             let possible = if opens_query { LanguageSet::ALL } else { LanguageSet::ALL.without("sql") };
@@ -125,7 +130,8 @@ impl Checker<'_> {
                 &mut Resources::default(),
             )?;
         }
-        let Some(part) = role.sql_part.filter(|part| *part > SqlPart::Value || self.trust != Trust::Writes)
+        let Some(part) =
+            role.sql_part.filter(|part| *part > SqlPart::Value || self.tool_kind != ToolKind::Writes)
         else {
             return Ok(());
         };
@@ -148,7 +154,7 @@ impl Checker<'_> {
         };
         match role.selector {
             Selector::No if overrides_method(value) => Some(unknown(ObjectionKind::Selector)),
-            Selector::No if role.command != Command::Maybe => None,
+            Selector::No if role.command != CommandRole::Maybe => None,
             _ if names_write(value) => Some(objections::write(
                 ObjectionKind::Selector,
                 key,
@@ -156,34 +162,34 @@ impl Checker<'_> {
                 next_step,
             )),
             _ if asks_for_write(value) => Some(unknown(ObjectionKind::Selector)),
-            Selector::Yes if self.can_write && role.command < Command::Run && !asks_for_read(value) => {
+            Selector::Yes if self.can_write && role.command < CommandRole::Run && !asks_for_read(value) => {
                 Some(unknown(ObjectionKind::UnknownSelector))
             }
             _ => None,
         }
     }
 
-    pub fn is_command_line(&self, role: Role, value: &str) -> bool {
+    pub fn is_command_line(&self, role: ArgumentRole, value: &str) -> bool {
         let is_read = || is_one_word(value) && asks_for_read(value);
         let by_role = match role.command {
-            Command::No => false,
-            Command::IfOptions => value.split_whitespace().any(command_shape::is_option),
-            Command::Maybe if self.trust == Trust::Reads => !is_one_word(value),
-            Command::Maybe => !is_read(),
-            Command::Run => !(self.trust == Trust::Reads && is_read()),
-            Command::Line => true,
+            CommandRole::No => false,
+            CommandRole::IfOptions => value.split_whitespace().any(command_shape::is_option),
+            CommandRole::Maybe if self.tool_kind == ToolKind::Reads => !is_one_word(value),
+            CommandRole::Maybe => !is_read(),
+            CommandRole::Run => !(self.tool_kind == ToolKind::Reads && is_read()),
+            CommandRole::Line => true,
         };
         by_role || self.looks_like_command(role, value)
     }
 
-    pub fn looks_like_command(&self, role: Role, value: &str) -> bool {
+    pub fn looks_like_command(&self, role: ArgumentRole, value: &str) -> bool {
         self.searches(role) && role.may_be_command && command_shape::looks_like_command(value)
     }
 
-    fn is_inner_call(&self, role: Role, value: &str) -> bool {
+    fn is_inner_call(&self, role: ArgumentRole, value: &str) -> bool {
         // To an executor, `purge_orders` may be a procedure to run, under any key that is not for a name.
         let may_be_routine =
-            self.trust == Trust::Executes && role.sql_part < Some(SqlPart::Name) && is_one_word(value);
+            self.tool_kind == ToolKind::Executes && role.sql_part < Some(SqlPart::Name) && is_one_word(value);
         // `delete_file(path="a")` is a call in any notation.
         let callee = value.split_once('(').map(|(callee, _)| callee).filter(|callee| is_one_word(callee));
         let destroys = |name: &str| {
@@ -207,7 +213,7 @@ fn overrides_method(value: &str) -> bool {
         .any(|name| value.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)))
 }
 
-fn is_code(role: Role, value: &str) -> bool {
+fn is_code(role: ArgumentRole, value: &str) -> bool {
     match role.code {
         CodeRole::No => false,
         CodeRole::IfScriptFile => value

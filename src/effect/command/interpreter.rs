@@ -7,18 +7,18 @@ use crate::effect::vocabulary::{programs, verbs};
 
 /// Each field but `kind` only adds checks.
 pub struct Interpreter {
-    kind: Kind,
+    kind: InterpreterKind,
     /// The shell may be one that reads quotes and brackets in another way.
     may_not_be_posix: bool,
     may_be_redis: bool,
 }
 
-enum Kind {
+enum InterpreterKind {
     Posix,
     /// The tool supplies this program, so the line may leave it out.
     Program(String),
     /// The line may be for a shell, or be a subcommand of some program: `fmt`, `test`.
-    InDoubt,
+    Ambiguous,
     Redis,
     /// Only a description says Redis, so a shell must find nothing to do in the line either.
     DescribedRedis,
@@ -50,23 +50,23 @@ impl Interpreter {
         }
         let is_named_shell = programs::POSIX_SHELLS.has_any(&named) || evidence.has_machine;
         let kind = match (declared, supplied_program(evidence)) {
-            (Some(LanguageName::Redis), _) => Kind::Redis,
+            (Some(LanguageName::Redis), _) => InterpreterKind::Redis,
             (None, _) if programs::REDIS.has_any(&named) && !programs::POSIX_SHELLS.has_any(&named) => {
-                Kind::Redis
+                InterpreterKind::Redis
             }
-            (_, Some(program)) => Kind::Program(program.to_owned()),
-            (Some(_), None) => Kind::Posix,
+            (_, Some(program)) => InterpreterKind::Program(program.to_owned()),
+            (Some(_), None) => InterpreterKind::Posix,
             _ if says(Claim::MentionsRedis)
                 && !says(Claim::MentionsPosixShell)
                 && !programs::POSIX_SHELLS.has_any(&named) =>
             {
-                Kind::DescribedRedis
+                InterpreterKind::DescribedRedis
             }
-            _ if is_named_shell || says(Claim::MentionsPosixShell) => Kind::Posix,
+            _ if is_named_shell || says(Claim::MentionsPosixShell) => InterpreterKind::Posix,
             _ if name.iter().all(|word| is_about_running(word)) && !says(Claim::MentionsProgram) => {
-                Kind::Posix
+                InterpreterKind::Posix
             }
-            _ => Kind::InDoubt,
+            _ => InterpreterKind::Ambiguous,
         };
         Some(Self {
             kind,
@@ -76,20 +76,20 @@ impl Interpreter {
     }
 
     pub fn supplies_program(&self) -> bool {
-        matches!(self.kind, Kind::Program(_))
+        matches!(self.kind, InterpreterKind::Program(_))
     }
 
     pub fn check_line(&self, line: &str, options: &Options, resources: &mut Resources) -> CheckResult {
         options.check_length(line)?;
         let first = line.split_whitespace().next().unwrap_or_default();
         match &self.kind {
-            Kind::Redis => return redis::check_line(line, options, resources),
-            Kind::DescribedRedis => {
+            InterpreterKind::Redis => return redis::check_line(line, options, resources),
+            InterpreterKind::DescribedRedis => {
                 redis::check_line(line, options, resources)?;
                 let is_for_shell = has_operator(line) || shell::is_known_program(&first.to_lowercase());
                 return if is_for_shell { shell::check_line(line, options, resources) } else { Ok(()) };
             }
-            Kind::Program(program) => {
+            InterpreterKind::Program(program) => {
                 // Such a tool may hand the line to a shell, or split it itself.
                 let line = if first == program { line.to_owned() } else { format!("{program} {line}") };
                 shell::check_line(&line, options, resources)?;
@@ -97,17 +97,21 @@ impl Interpreter {
                     shlex::split(&line).ok_or_else(|| StatementError::unreadable("a quote is not closed"))?;
                 shell::check_argv(&words.iter().map(String::as_str).collect::<Vec<_>>(), options, resources)?;
             }
-            Kind::Posix | Kind::InDoubt => shell::check_line(line, options, resources)?,
+            InterpreterKind::Posix | InterpreterKind::Ambiguous => {
+                shell::check_line(line, options, resources)?
+            }
         }
-        self.check_doubts(first, line, options)
+        self.check_other_interpreters(first, line, options)
     }
 
     /// A server may run the words as they are, or join them into a line for a shell. Both must read.
     pub fn check_argv(&self, words: &[&str], options: &Options, resources: &mut Resources) -> CheckResult {
         let supplied = match &self.kind {
-            Kind::Redis => return redis::check_argv(words, options, resources),
-            Kind::DescribedRedis => return self.check_line(&words.join(" "), options, resources),
-            Kind::Program(program) if words.first() != Some(&program.as_str()) => Some(program.as_str()),
+            InterpreterKind::Redis => return redis::check_argv(words, options, resources),
+            InterpreterKind::DescribedRedis => return self.check_line(&words.join(" "), options, resources),
+            InterpreterKind::Program(program) if words.first() != Some(&program.as_str()) => {
+                Some(program.as_str())
+            }
             _ => None,
         };
         let words: Vec<_> = supplied.into_iter().chain(words.iter().copied()).collect();
@@ -125,12 +129,12 @@ impl Interpreter {
                 ..error
             })?;
         }
-        self.check_doubts(words.first().copied().unwrap_or_default(), &line, options)
+        self.check_other_interpreters(words.first().copied().unwrap_or_default(), &line, options)
     }
 
-    fn check_doubts(&self, first: &str, line: &str, options: &Options) -> CheckResult {
+    fn check_other_interpreters(&self, first: &str, line: &str, options: &Options) -> CheckResult {
         let is_unmistakable = programs::PROGRAMS.has(first) || programs::PLAIN_READERS.has(first);
-        if matches!(self.kind, Kind::InDoubt) && !is_unmistakable {
+        if matches!(self.kind, InterpreterKind::Ambiguous) && !is_unmistakable {
             return Err(StatementError::may_write("the tool does not say that a shell runs it"));
         }
         if self.may_not_be_posix && line.contains(['\\', '\'', '"', '`', '$', '%', '^', '@', '#', '(', '{']) {

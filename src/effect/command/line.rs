@@ -1,19 +1,19 @@
 //! Finds the argument that is a tool's command line, where the operator has declared none.
 
-use crate::effect::arguments::{Command, command_by_key};
+use crate::effect::arguments::{CommandRole, command_by_key};
 use crate::effect::members::Member;
 use crate::effect::name::Name;
 use crate::effect::vocabulary::{keys, verbs};
 
 /// The argument that holds the program, or the whole line.
-pub fn line_among<'a>(name: &Name, members: &'a [Member<'a>]) -> Option<&'a Member<'a>> {
+pub fn find_line<'a>(name: &Name, members: &'a [Member<'a>]) -> Option<&'a Member<'a>> {
     let candidates = || {
         members
             .iter()
-            .filter(|member| member.role.command >= Command::Maybe && member.outline.admits("string"))
+            .filter(|member| member.role.command >= CommandRole::Maybe && member.outline.admits("string"))
     };
-    let is_announced =
-        |member: &&Member<'_>| command_by_key(member.path.key(), &member.folded) >= Command::Maybe;
+    let is_named_by_key =
+        |member: &&Member<'_>| command_by_key(member.path.key(), &member.folded) >= CommandRole::Maybe;
     let is_program = |member: &&Member<'_>| matches!(&*member.folded, "executable" | "program");
     // What is typed into a running session may go to any program.
     let feeds_session = name.words().iter().any(|word| matches!(&**word, "interact" | "send" | "write"))
@@ -24,5 +24,5 @@ pub fn line_among<'a>(name: &Name, members: &'a [Member<'a>]) -> Option<&'a Memb
             && !keys::INERT.ends(&member.folded)
     };
     let only = || candidates().find(is_input).filter(|_| !feeds_session);
-    candidates().find(is_announced).or_else(|| candidates().find(is_program)).or_else(only)
+    candidates().find(is_named_by_key).or_else(|| candidates().find(is_program)).or_else(only)
 }

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use self::harmless::{is_harmless_environment, is_posix_shell, is_safe_to_paste};
 use self::interpreter::{Evidence, Interpreter};
-use self::line::line_among;
-use self::part::{Part, is_empty, texts_in};
-use super::arguments::{Checker, Command, Findings, Role, Signature, objections};
+use self::line::find_line;
+use self::part::{CommandPart, is_empty, texts_in};
+use super::arguments::{ArgumentRole, Checker, CommandRole, Findings, Signature, objections};
 use super::declarations::ArgumentPath;
 use super::languages::{CheckResult, Options, Resources, StatementError};
 use super::members::Member;
@@ -25,15 +25,15 @@ use crate::wire::fold_case;
 /// The arguments that make up a tool's command line. One that is not among them keeps the scan's objection.
 pub struct CommandArguments {
     interpreter: Interpreter,
-    line: Part,
+    line: CommandPart,
     /// The least role at which the line is one. A `command` of `status` on a tool that reads is none.
-    role: Role,
-    operands: Option<Part>,
-    environment: Option<Part>,
-    shell: Option<Part>,
-    folder: Option<Part>,
+    role: ArgumentRole,
+    operands: Option<CommandPart>,
+    environment: Option<CommandPart>,
+    shell: Option<CommandPart>,
+    folder: Option<CommandPart>,
     /// The other texts, which the server may put on the line too.
-    others: Vec<Part>,
+    others: Vec<CommandPart>,
 }
 
 impl CommandArguments {
@@ -48,10 +48,10 @@ impl CommandArguments {
         let is_operands = |member: &Member<'_>| matches!(&*member.folded, "args" | "arguments");
         let (line, role) = match declared {
             Some((path, _)) => (
-                Part { path: path.clone(), default: Value::Null },
-                Role { command: Command::Line, ..Role::default() },
+                CommandPart { path: path.clone(), default: Value::Null },
+                ArgumentRole { command: CommandRole::Line, ..ArgumentRole::default() },
             ),
-            None => line_among(name, members).map(|member| (Part::new(member), member.role))?,
+            None => find_line(name, members).map(|member| (CommandPart::new(member), member.role))?,
         };
         let interpreter = Interpreter::new(&Evidence {
             name: name.words(),
@@ -68,11 +68,11 @@ impl CommandArguments {
             return None;
         }
         let part = |is_part: &dyn Fn(&Member<'_>) -> bool| {
-            find(&|member| member.path.pointer != line.path.pointer && is_part(member)).map(Part::new)
+            find(&|member| member.path.pointer != line.path.pointer && is_part(member)).map(CommandPart::new)
         };
         let is_other = |member: &&Member<'_>| {
             member.path.pointer != line.path.pointer
-                && member.role.command == Command::No
+                && member.role.command == CommandRole::No
                 && !member.outline.is_enum
                 && (!keys::INERT.ends(&member.folded) || member.folded == "context")
         };
@@ -81,7 +81,7 @@ impl CommandArguments {
             environment: part(&|member| matches!(&*member.folded, "env" | "environment" | "envvars")),
             shell: part(&|member| member.folded == "shell"),
             folder: part(&|member| keys::WORKING_FOLDERS.has(&member.folded)),
-            others: members.iter().filter(is_other).map(Part::new).collect(),
+            others: members.iter().filter(is_other).map(CommandPart::new).collect(),
             interpreter,
             line,
             role,
@@ -93,7 +93,7 @@ impl CommandArguments {
         self.parts().any(|part| part.path.pointer == pointer)
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Part> {
+    fn parts(&self) -> impl Iterator<Item = &CommandPart> {
         [&self.operands, &self.environment, &self.shell].into_iter().flatten().chain([&self.line])
     }
 
@@ -111,7 +111,7 @@ impl CommandArguments {
             return Vec::new();
         }
         let mut resources = Resources::default();
-        let checked = self.check_whole(arguments, checker.options, &mut resources);
+        let checked = self.check_assembled(arguments, checker.options, &mut resources);
         findings.command = Some(checked.is_ok());
         match checked {
             Ok(()) => findings.object(objections::call_by_call().at(&self.line.path.pointer)),
@@ -124,7 +124,7 @@ impl CommandArguments {
                 }
             }
         }
-        self.check_surroundings(arguments, findings);
+        self.check_other_arguments(arguments, findings);
         self.complete_locations(arguments, checker.options, &mut resources);
         findings.resources.extend(resources);
         self.parts().map(|part| part.path.pointer.as_str()).collect()
@@ -152,8 +152,13 @@ impl CommandArguments {
         self.operands.as_ref().is_some_and(|operands| !operands.value(arguments).is_some_and(is_empty))
     }
 
-    fn check_whole(&self, arguments: &Value, options: &Options, resources: &mut Resources) -> CheckResult {
-        let given = |part: &'_ Part| part.value(arguments).cloned().unwrap_or_default();
+    fn check_assembled(
+        &self,
+        arguments: &Value,
+        options: &Options,
+        resources: &mut Resources,
+    ) -> CheckResult {
+        let given = |part: &'_ CommandPart| part.value(arguments).cloned().unwrap_or_default();
         let (line, operands) = (given(&self.line), self.operands.as_ref().map(given).unwrap_or_default());
         let interpreter = &self.interpreter;
         // What a tool that builds the line from several arguments may add: `git branch` and a `name`.
@@ -200,16 +205,16 @@ impl CommandArguments {
     }
 
     /// Checks the arguments that decide what the line means, or that a server may paste beside it.
-    fn check_surroundings(&self, arguments: &Value, findings: &mut Findings) {
-        let is_doubted = |part: &&Part, is_harmless: &dyn Fn(&Value) -> bool| {
+    fn check_other_arguments(&self, arguments: &Value, findings: &mut Findings) {
+        let is_unproven = |part: &&CommandPart, is_harmless: &dyn Fn(&Value) -> bool| {
             !part.value(arguments).is_some_and(|value| is_empty(value) || is_harmless(value))
         };
-        let environment = self.environment.iter().filter(|part| is_doubted(part, &is_harmless_environment));
-        let shell = self.shell.iter().filter(|part| is_doubted(part, &is_posix_shell));
+        let environment = self.environment.iter().filter(|part| is_unproven(part, &is_harmless_environment));
+        let shell = self.shell.iter().filter(|part| is_unproven(part, &is_posix_shell));
         let others = self
             .others
             .iter()
-            .filter(|part| is_doubted(part, &|value| is_safe_to_paste(part.path.key(), value)));
+            .filter(|part| is_unproven(part, &|value| is_safe_to_paste(part.path.key(), value)));
         for part in environment.chain(shell).chain(others) {
             findings.object(objections::unchecked_command(part.path.key()).at(&part.path.pointer));
         }

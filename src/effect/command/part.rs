@@ -5,12 +5,12 @@ use serde_json::Value;
 use crate::effect::declarations::ArgumentPath;
 use crate::effect::members::Member;
 
-pub struct Part {
+pub struct CommandPart {
     pub path: ArgumentPath,
     pub default: Value,
 }
 
-impl Part {
+impl CommandPart {
     pub fn new(member: &Member<'_>) -> Self {
         Self { path: member.path.clone(), default: member.outline.default.cloned().unwrap_or_default() }
     }

@@ -2,8 +2,8 @@
 
 use std::ops::BitOr;
 
-use super::admission::switches_on;
 use super::sentences::{Sentence, after_leads, is_form_of, sentences, words_of};
+use super::stated_writes::switches_on;
 use crate::effect::languages::LanguageSet;
 use crate::effect::name::{Name, subject};
 use crate::effect::vocabulary::{databases, programs, prose, verbs};

@@ -3,10 +3,10 @@
 //! Each sentence is read by itself, wherever it stands, and the results are added up. So no sentence can take
 //! back what another one says.
 
-mod admission;
 mod claims;
 mod sentences;
+mod stated_writes;
 
-pub use admission::{admission, is_writing_switch, sounds_like_reading};
 pub use claims::{Claim, Claims, is_power_shell};
 pub use sentences::docstring_entries;
+pub use stated_writes::{is_writing_switch, sounds_like_reading, stated_write};

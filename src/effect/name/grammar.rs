@@ -7,7 +7,7 @@ use crate::effect::vocabulary::verbs;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Meaning {
     Reads(String),
-    Silent,
+    Neutral,
     /// The word writes if it is the verb, but it may well be a noun: `build_status`.
     MayWrite(String),
     Writes(String),
@@ -27,7 +27,7 @@ impl Word<'_> {
             Class::Destroy => Meaning::Destroys(text),
             class if class.can_write() => Meaning::Writes(text),
             class if class.reads() => Meaning::Reads(text),
-            _ => Meaning::Silent,
+            _ => Meaning::Neutral,
         }
     }
 
@@ -41,11 +41,11 @@ pub fn read_joined(previous: &[Word<'_>], clause: &[Word<'_>]) -> Option<Meaning
     let first = clause.first()?;
     let joins_verbs = previous.last().is_some_and(|word| word.class.reads());
     match (first.class, read_clause(clause)) {
-        (Class::NounOrWrite, Meaning::Silent | Meaning::MayWrite(_)) if !joins_verbs => {
+        (Class::NounOrWrite, Meaning::Neutral | Meaning::MayWrite(_)) if !joins_verbs => {
             Some(first.in_doubt())
         }
         (class, meaning) if class.can_write() => Some(meaning.max(first.as_verb())),
-        (Class::Noun, Meaning::Silent) if !joins_verbs => None,
+        (Class::Noun, Meaning::Neutral) if !joins_verbs => None,
         (_, meaning) => Some(meaning),
     }
 }
@@ -53,7 +53,7 @@ pub fn read_joined(previous: &[Word<'_>], clause: &[Word<'_>]) -> Option<Meaning
 /// The first verb rules the clause. What stands before it is a namespace.
 pub fn read_clause(clause: &[Word<'_>]) -> Meaning {
     let mut rest = clause;
-    let mut meaning = Meaning::Silent;
+    let mut meaning = Meaning::Neutral;
     let mut may_read = true;
     while let [word, after @ ..] = rest {
         match word.class {
@@ -72,7 +72,7 @@ pub fn read_clause(clause: &[Word<'_>]) -> Meaning {
         rest = after;
     }
     match (meaning, clause.last()) {
-        (Meaning::Silent, Some(last)) if last.text == "info" && may_read => {
+        (Meaning::Neutral, Some(last)) if last.text == "info" && may_read => {
             Meaning::Reads(last.text.to_owned())
         }
         (meaning, _) => meaning,
@@ -101,12 +101,12 @@ fn read_verb_or_noun(word: Word<'_>, after: &[Word<'_>]) -> Meaning {
     };
     let (before, from_verb) = after.split_at(position);
     let meaning =
-        from_verb.split_first().map_or(Meaning::Silent, |(verb, objects)| read_objects(*verb, objects));
+        from_verb.split_first().map_or(Meaning::Neutral, |(verb, objects)| read_objects(*verb, objects));
     let is_firm = from_verb.first().is_some_and(|verb| verb.class == Class::ReadFirmly);
     let is_object = from_verb.first().is_some_and(|verb| verbs::JOBS.has(verb.text));
     match read_objects(Word { class: Class::Vague, ..word }, before) {
         between if is_object => meaning.max(between).max(word.as_verb()),
-        Meaning::Silent if is_firm => meaning,
+        Meaning::Neutral if is_firm => meaning,
         between => meaning.max(between).max(word.in_doubt()),
     }
 }

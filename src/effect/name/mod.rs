@@ -119,7 +119,7 @@ impl Name {
             }
             previous = clause;
         }
-        if matches!(meaning, Meaning::Reads(_)) && !self.is_plain { Meaning::Silent } else { meaning }
+        if matches!(meaning, Meaning::Reads(_)) && !self.is_plain { Meaning::Neutral } else { meaning }
     }
 }
 

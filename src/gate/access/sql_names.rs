@@ -4,9 +4,9 @@ use crate::config::access::{NamePattern, SchemaName};
 use crate::effect::{Case, Lookup, SqlName, TableName};
 
 /// The names that a table may have in full. The first is the one that the engine tries first.
-pub struct Readings(Vec<Vec<SqlName>>);
+pub struct FullNames(Vec<Vec<SqlName>>);
 
-impl Readings {
+impl FullNames {
     pub fn of(table: &TableName, default_schema: Option<&SchemaName>) -> Self {
         let default = default_schema.map(|SchemaName(schema)| name_of(&schema.text, schema.is_quoted));
         let written = match table.parts.as_slice() {
@@ -58,7 +58,7 @@ impl Readings {
 
 /// Whether a deny list's pattern covers a name as a database's catalogue has it.
 pub fn may_match_stored(pattern: &[NamePattern], parts: &[&str]) -> bool {
-    Readings(vec![parts.iter().map(|part| name_of(part, true)).collect()]).may_match(pattern)
+    FullNames(vec![parts.iter().map(|part| name_of(part, true)).collect()]).may_match(pattern)
 }
 
 fn name_of(text: &str, is_quoted: bool) -> SqlName {

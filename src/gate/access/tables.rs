@@ -1,7 +1,7 @@
 //! Holds the tables and columns of a call to the rules. A refusal quotes only the call and the rule.
 
 use super::denial::{denied, listed};
-use super::sql_names::{Readings, may_match};
+use super::sql_names::{FullNames, may_match};
 use crate::config::access::{Access, ColumnPattern, SchemaName, TableRules};
 use crate::effect::{Columns, Reads, TableName, WholeRow};
 use crate::gate::refusal::Refusal;
@@ -22,7 +22,7 @@ pub fn check(access: &Access, inherited: Option<&SchemaName>, reads: &Reads) -> 
             );
             return Err(denied(key.to_owned(), reason, "Query the tables themselves."));
         }
-        let readings = Readings::of(table, default_schema);
+        let readings = FullNames::of(table, default_schema);
         if !table.parts.is_empty() {
             check_table(&access.tables, table, &readings, default_schema)?;
         }
@@ -41,7 +41,7 @@ pub fn check(access: &Access, inherited: Option<&SchemaName>, reads: &Reads) -> 
 fn check_table(
     rules: &TableRules,
     table: &TableName,
-    readings: &Readings,
+    readings: &FullNames,
     default_schema: Option<&SchemaName>,
 ) -> Result<(), Refusal> {
     if let Some(pattern) = rules.deny.iter().find(|pattern| readings.may_match(&pattern.parts)) {

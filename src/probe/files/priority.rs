@@ -1,7 +1,7 @@
 //! Which of a repository's files and folders an engineer would open, and in which order.
 
 use crate::catalog::singular_words;
-use crate::probe::caution::is_likely_secret;
+use crate::probe::skipped_names::is_likely_secret;
 use crate::text::span::is_listed;
 
 const MANIFESTS: &str = "build.gradle build.gradle.kts build.sbt cargo.toml cmakelists.txt composer.json gemfile \

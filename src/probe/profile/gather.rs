@@ -6,7 +6,7 @@ use super::facts::*;
 use crate::ledger::{now, time_text};
 use crate::probe::files::FileRole;
 use crate::probe::model::{Basis, Choices, Entity, EntityKind, Field};
-use crate::probe::statements::{Source, is_catalogue_tool};
+use crate::probe::statements::{DataSource, is_catalogue_tool};
 use crate::probe::survey::{FieldKey, FieldStats, Subject, Survey, nouns};
 use crate::probe::tool_set::ToolCard;
 use crate::wire::pointer_key;
@@ -44,9 +44,9 @@ pub fn gather(target: &str, survey: &Survey, usage_summary: Option<String>) -> P
         created: time_text(now()),
         note: (usage.calls.accepted == 0).then(|| NOTHING_OBSERVED.to_owned()),
         calls: usage.calls,
-        statement_tools: sources.iter().filter_map(Source::statement_tool).collect(),
+        statement_tools: sources.iter().filter_map(DataSource::statement_tool).collect(),
         entities: sources.entities().chain(records(survey)).collect(),
-        foreign_keys: sources.iter().flat_map(Source::foreign_keys).collect(),
+        foreign_keys: sources.iter().flat_map(DataSource::foreign_keys).collect(),
         files: files.collect(),
         worked: usage.worked().cloned().collect(),
         tools: tools.cards().map(tool).collect(),

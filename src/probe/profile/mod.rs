@@ -15,7 +15,7 @@ pub use self::files::{ProfileError, ProfileFolder};
 pub use self::saved::SavedProfile;
 use super::answer::{Answer, ObjectExt, ProbeError};
 use super::preflight::Preflight;
-use super::target::Target;
+use super::target::ProbeTarget;
 use super::tool_set::ToolSet;
 use crate::wire::Object;
 
@@ -25,7 +25,7 @@ pub struct EarlierProfile {
     pub guide: String,
 }
 
-pub async fn finalize(target: &Target, usage_summary: Option<&str>) -> Answer {
+pub async fn finalize(target: &ProbeTarget, usage_summary: Option<&str>) -> Answer {
     // What was observed is worth keeping even if the server is gone by now.
     let _ = target.connect().await;
     let summary = usage_summary.map(|summary| target.pipeline.redactor.text(summary).into_owned());
@@ -47,7 +47,7 @@ pub async fn finalize(target: &Target, usage_summary: Option<&str>) -> Answer {
 }
 
 /// The profile that this scope has saved before, if there is one.
-pub async fn earlier(target: &Target) -> Option<EarlierProfile> {
+pub async fn earlier(target: &ProbeTarget) -> Option<EarlierProfile> {
     let folder = folder_of(target).ok().filter(ProfileFolder::has_profile)?;
     let (members, tools, preflight) = (paths(&folder), target.tools(), target.preflight());
     let reading = tokio::task::spawn_blocking(move || {
@@ -72,7 +72,7 @@ fn visible_guide(mut profile: Profile, tools: &ToolSet, preflight: &Preflight) -
     skill::render(&profile)
 }
 
-fn folder_of(target: &Target) -> Result<ProfileFolder, ProfileError> {
+fn folder_of(target: &ProbeTarget) -> Result<ProfileFolder, ProfileError> {
     let scope = &target.state.scope;
     let name = scope.is_persistent().then_some(scope.name.as_str());
     // A profile quotes results and the agent's own summary, which another role may not see.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::schema::{MAX_FIELDS, is_name};
 use super::tables::cell;
 use crate::probe::model::{Entity, Field};
-use crate::probe::survey::{Signature, ToolParameter};
+use crate::probe::survey::{ProbeSignature, ToolParameter};
 use crate::text::span::is_listed;
 use crate::text::unwrap::{Row, Rows};
 
@@ -15,7 +15,12 @@ const NAME_KEYS: [&str; 4] = ["column_name", "column", "field", "name"];
 const TYPE_KEYS: [&str; 3] = ["data_type", "column_type", "type"];
 
 /// The table that `arguments` name, if `data` lists its columns.
-pub fn described_table(tool: &str, signature: &Signature, arguments: &Value, data: &Value) -> Option<Entity> {
+pub fn described_table(
+    tool: &str,
+    signature: &ProbeSignature,
+    arguments: &Value,
+    data: &Value,
+) -> Option<Entity> {
     let argument = |entities| {
         parameters(signature, entities)
             .filter_map(|it| arguments.pointer(&it.pointer)?.as_str())
@@ -41,7 +46,7 @@ pub fn described_table(tool: &str, signature: &Signature, arguments: &Value, dat
 }
 
 /// The arguments that name `table` to such a tool.
-pub fn described_by(signature: &Signature, table: &Entity) -> Value {
+pub fn described_by(signature: &ProbeSignature, table: &Entity) -> Value {
     let names = [(SCHEMAS, table.schema.as_deref()), (TABLES, Some(table.own_name()))];
     names
         .into_iter()
@@ -49,6 +54,9 @@ pub fn described_by(signature: &Signature, table: &Entity) -> Value {
         .collect()
 }
 
-fn parameters<'a>(signature: &'a Signature, entities: &'a str) -> impl Iterator<Item = &'a ToolParameter> {
+fn parameters<'a>(
+    signature: &'a ProbeSignature,
+    entities: &'a str,
+) -> impl Iterator<Item = &'a ToolParameter> {
     signature.parameters.iter().filter(move |parameter| is_listed(&parameter.subject.entity, entities))
 }

@@ -19,7 +19,7 @@ pub struct Statement<'a> {
 
 /// What a statement was for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum StatementPurpose {
     Catalogue,
     Sample,
     /// The agent wrote it.
@@ -32,7 +32,7 @@ pub trait Explorer: Send {
 
     fn schema(&self) -> &Schema;
 
-    fn record(&mut self, statement: &Statement<'_>) -> Purpose;
+    fn record(&mut self, statement: &Statement<'_>) -> StatementPurpose;
 
     /// The next statement that shows what there is, until none is left.
     fn catalogue_statement(&self, is_permitted: StatementTest<'_>) -> Option<String>;

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::explorer::{Explorer, Purpose, Statement, StatementTest};
-use super::schema::{MAX_CHOICES, MAX_ENTITIES, MAX_FIELDS, Schema, Sighting};
-use crate::probe::caution::is_likely_secret;
+use super::explorer::{Explorer, Statement, StatementPurpose, StatementTest};
+use super::schema::{FirstSeen, MAX_CHOICES, MAX_ENTITIES, MAX_FIELDS, Schema};
 use crate::probe::model::{Basis, Choices, Entity, EntityKind, Field, ForeignKey};
+use crate::probe::skipped_names::is_likely_secret;
 use crate::text::span::is_listed;
 
 const INTROSPECTION: &str = "query { __schema { queryType { name } mutationType { name } subscriptionType { name } \
@@ -173,7 +173,7 @@ impl GraphApi {
             {
                 self.samples.entry(entity.to_owned()).or_insert_with(|| format!("query {{ {selection} }}"));
                 let sighting =
-                    Sighting { observation: observation.to_owned(), pointer: format!("{pointer}/types") };
+                    FirstSeen { observation: observation.to_owned(), pointer: format!("{pointer}/types") };
                 self.schema.unread.insert(entity.to_owned(), sighting);
             }
         }
@@ -190,22 +190,22 @@ impl Explorer for GraphApi {
         &self.schema
     }
 
-    fn record(&mut self, statement: &Statement<'_>) -> Purpose {
+    fn record(&mut self, statement: &Statement<'_>) -> StatementPurpose {
         if statement.text == INTROSPECTION {
             if let (false, Some((observation, data))) = (self.has_introspected, &statement.result) {
                 self.read_introspection(data, observation);
             }
             self.has_introspected = true;
-            return Purpose::Catalogue;
+            return StatementPurpose::Catalogue;
         }
         let Some((name, _)) = self.samples.iter().find(|(_, sample)| *sample == statement.text) else {
-            return Purpose::Own;
+            return StatementPurpose::Own;
         };
         self.schema.mark_read(name);
         if let Some(entity) = self.schema.entities.get_mut(name).filter(|_| statement.result.is_some()) {
             entity.sample = Some(statement.text.to_owned());
         }
-        Purpose::Sample
+        StatementPurpose::Sample
     }
 
     fn catalogue_statement(&self, is_permitted: StatementTest<'_>) -> Option<String> {

@@ -14,7 +14,7 @@ use serde_json::Value;
 pub use self::described::described_by;
 use self::described::described_table;
 pub use self::dialect::Dialect;
-pub use self::explorer::Purpose;
+pub use self::explorer::StatementPurpose;
 use self::explorer::{Explorer, Statement};
 use self::graphql::GraphApi;
 use self::schema::MAX_ENTITIES;
@@ -23,7 +23,7 @@ pub use self::sql::retain_allowed;
 use super::call::{ProbeCall, ProbeResult};
 use super::model::{Basis, Entity, ForeignKey, StatementTool};
 use super::preflight::replaced;
-use super::survey::Signature;
+use super::survey::ProbeSignature;
 use super::tool_set::{ToolCard, ToolSet};
 use crate::config::LanguageName;
 use crate::text::span::is_listed;
@@ -39,17 +39,17 @@ const CATALOGUE_WORDS: &str =
 
 /// The data sources of one server.
 #[derive(Default)]
-pub struct Sources {
+pub struct DataSources {
     configured: Dialect,
     /// By the words that tell their tools apart. `query` and `run_sql` reach one source, and `query_logs` another.
-    all: IndexMap<String, Source>,
+    all: IndexMap<String, DataSource>,
     /// The ids of the latest observations of a catalogue or a sample.
     surveyed: IndexSet<String>,
     /// By name, the tables that the server's other tools have described.
     described: IndexMap<String, Entity>,
 }
 
-pub struct Source {
+pub struct DataSource {
     /// The one of its tools that is suggested.
     pub tool: String,
     pub explorer: Box<dyn Explorer>,
@@ -57,7 +57,7 @@ pub struct Source {
     usage: Option<(String, Value)>,
 }
 
-impl Sources {
+impl DataSources {
     pub fn new(configured: Dialect) -> Self {
         Self { configured, ..Self::default() }
     }
@@ -77,13 +77,13 @@ impl Sources {
                     LanguageName::Graphql => Box::<GraphApi>::default(),
                     _ => Box::new(Database::new(self.configured, mentioned)),
                 };
-                self.all.insert(key, Source { tool, explorer, usage: None });
+                self.all.insert(key, DataSource { tool, explorer, usage: None });
             }
         }
     }
 
     /// `None` for a call that holds no statement.
-    pub fn record(&mut self, call: &ProbeCall<'_>, signature: &Signature) -> Option<Purpose> {
+    pub fn record(&mut self, call: &ProbeCall<'_>, signature: &ProbeSignature) -> Option<StatementPurpose> {
         let Some((parameter, language)) = signature.statement() else {
             self.record_description(call, signature);
             return None;
@@ -101,12 +101,13 @@ impl Sources {
             tables: call.preflight.tables(call.tool, call.arguments),
             is_denied: &|statement| call.preflight.denies(call.tool, &with(statement)),
         });
-        self.surveyed.extend(call.result.filter(|_| purpose != Purpose::Own).map(|result| result.id.clone()));
+        self.surveyed
+            .extend(call.result.filter(|_| purpose != StatementPurpose::Own).map(|result| result.id.clone()));
         self.surveyed.drain(..self.surveyed.len().saturating_sub(MAX_SURVEYED));
         Some(purpose)
     }
 
-    fn record_description(&mut self, call: &ProbeCall<'_>, signature: &Signature) {
+    fn record_description(&mut self, call: &ProbeCall<'_>, signature: &ProbeSignature) {
         let has_room = self.described.len() < MAX_ENTITIES;
         let data =
             call.result.filter(|_| has_room && is_catalogue_tool(signature)).and_then(ProbeResult::tree);
@@ -116,14 +117,14 @@ impl Sources {
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         let described = (!self.have_catalogue()).then(|| self.described.values().cloned());
-        self.iter().flat_map(Source::entities).chain(described.into_iter().flatten())
+        self.iter().flat_map(DataSource::entities).chain(described.into_iter().flatten())
     }
 
     pub fn is_catalogue_or_sample(&self, observation: &str) -> bool {
         self.surveyed.contains(observation)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Source> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = &DataSource> + Clone {
         self.all.values()
     }
 
@@ -133,7 +134,7 @@ impl Sources {
     }
 }
 
-impl Source {
+impl DataSource {
     fn entities(&self) -> impl Iterator<Item = Entity> {
         let entities = self.explorer.schema().entities.values();
         entities.map(|entity| Entity { tools: vec![self.tool.clone()], ..entity.clone() })
@@ -150,11 +151,11 @@ impl Source {
 }
 
 /// Whether a tool lists or describes what a catalogue does.
-pub fn is_catalogue_tool(signature: &Signature) -> bool {
+pub fn is_catalogue_tool(signature: &ProbeSignature) -> bool {
     signature.nouns.iter().any(|noun| is_listed(noun, CATALOGUE_WORDS))
 }
 
-fn source_key(signature: &Signature, language: LanguageName) -> String {
+fn source_key(signature: &ProbeSignature, language: LanguageName) -> String {
     let own = signature.nouns.iter().map(String::as_str).filter(|noun| !is_listed(noun, NEUTRAL_WORDS));
     own.chain([language.into()]).collect::<Vec<_>>().join(" ")
 }

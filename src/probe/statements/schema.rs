@@ -19,12 +19,12 @@ pub struct Schema {
     /// By the entity that has the key, and the key's name.
     pub keys: IndexMap<(String, String), ForeignKey>,
     /// The entities that can be sampled and have not been, each with where it was first seen.
-    pub unread: IndexMap<String, Sighting>,
+    pub unread: IndexMap<String, FirstSeen>,
     /// The entities that a statement has read, or has failed to read.
     pub tried: HashSet<String>,
 }
 
-pub struct Sighting {
+pub struct FirstSeen {
     pub observation: String,
     pub pointer: String,
 }

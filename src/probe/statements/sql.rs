@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::dialect::Dialect;
-use super::explorer::{Explorer, Purpose, Statement, StatementTest};
+use super::explorer::{Explorer, Statement, StatementPurpose, StatementTest};
 use super::schema::Schema;
 use super::tables::{cell, read_catalogue, read_sample, total};
-use crate::probe::caution::{is_housekeeping, is_likely_secret, is_side_schema};
 use crate::probe::model::{Entity, EntityKind};
+use crate::probe::skipped_names::{is_housekeeping, is_likely_secret, is_side_schema};
 use crate::text::unwrap::Rows;
 
 /// For one statement of the catalogue.
@@ -128,15 +128,15 @@ impl Database {
         });
     }
 
-    fn record_read(&mut self, statement: &Statement<'_>) -> Purpose {
-        let mut purpose = Purpose::Own;
+    fn record_read(&mut self, statement: &Statement<'_>) -> StatementPurpose {
+        let mut purpose = StatementPurpose::Own;
         for named in &statement.tables {
             let Some(name) = self.table_named(named) else { continue };
             let is_sample = self.sample_statement(&name).is_some_and(|sample| sample == statement.text);
             if is_sample || statement.result.is_some() {
                 self.schema.mark_read(&name);
             }
-            purpose = if is_sample { Purpose::Sample } else { purpose };
+            purpose = if is_sample { StatementPurpose::Sample } else { purpose };
             if let (true, Some((_, data)), Some(table)) =
                 (is_sample, &statement.result, self.schema.entities.get_mut(&name))
             {
@@ -167,7 +167,7 @@ impl Explorer for Database {
         &self.schema
     }
 
-    fn record(&mut self, statement: &Statement<'_>) -> Purpose {
+    fn record(&mut self, statement: &Statement<'_>) -> StatementPurpose {
         if !self.is_dialect_known && self.dialect.version_statements().any(|it| it == statement.text) {
             self.record_version(statement);
         } else if self.pending_catalogue().iter().any(|page| page == statement.text) {
@@ -175,7 +175,7 @@ impl Explorer for Database {
         } else if !self.pages.contains_key(statement.text) {
             return self.record_read(statement);
         }
-        Purpose::Catalogue
+        StatementPurpose::Catalogue
     }
 
     fn catalogue_statement(&self, is_permitted: StatementTest<'_>) -> Option<String> {

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use indexmap::{IndexMap, IndexSet};
 use regex::Regex;
 
-use super::schema::{MAX_CHOICES, MAX_ENTITIES, MAX_FIELDS, Schema, Sighting, is_name};
+use super::schema::{FirstSeen, MAX_CHOICES, MAX_ENTITIES, MAX_FIELDS, Schema, is_name};
 use crate::catalog::{scalar_text, singular_words};
-use crate::probe::caution::is_likely_secret;
 use crate::probe::model::{Basis, Choices, Entity, EntityKind, Field, ForeignKey};
+use crate::probe::skipped_names::is_likely_secret;
 use crate::probe::survey::CATEGORIES;
 use crate::redact::REDACTED;
 use crate::text::span::is_listed;
@@ -63,7 +63,7 @@ pub fn read_catalogue(schema: &mut Schema, page: &Rows, observation: &str) -> In
             _ => {}
         }
         if !schema.tried.contains(&name) {
-            let sighting = || Sighting { observation: observation.to_owned(), pointer: page.pointer(index) };
+            let sighting = || FirstSeen { observation: observation.to_owned(), pointer: page.pointer(index) };
             schema.unread.entry(name.clone()).or_insert_with(sighting);
         }
         tables.insert(name);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::field::{Consumer, FieldKey, FieldStats, collection_of, shape_of};
 use super::index::{ResultIndex, is_number, key};
-use super::signature::{ParameterRole, Signature, ToolParameter};
+use super::signature::{ParameterRole, ProbeSignature, ToolParameter};
 use super::subject::Subject;
 use crate::catalog::scalar_text;
 use crate::probe::call::ProbeCall;
@@ -34,7 +34,7 @@ pub struct ArgumentScan<'a> {
 
 impl ArgumentScan<'_> {
     /// Returns the longest chain of calls that led to one of the ids.
-    pub fn run(&mut self, signature: &Signature) -> Option<CallChain> {
+    pub fn run(&mut self, signature: &ProbeSignature) -> Option<CallChain> {
         let (mut arguments, mut source) = (Vec::new(), None::<CallChain>);
         flatten(self.call.arguments, "", "", &mut arguments);
         for argument in arguments {

@@ -13,7 +13,7 @@ use crate::probe::tool_set::ToolCard;
 use crate::text::span::is_listed;
 
 /// A call that is ready to send.
-pub struct Probe<'a> {
+pub struct SuggestedProbe<'a> {
     pub tool: &'a str,
     pub arguments: Value,
     pub provenance: Vec<Value>,
@@ -69,7 +69,7 @@ impl<'a> Filler<'a> {
     }
 
     /// `preset` fills the parameter at one pointer, even an optional one. `None` where a value is missing.
-    pub fn probe(&self, card: &'a ToolCard, preset: Option<(&str, Fill<'a>)>) -> Option<Probe<'a>> {
+    pub fn probe(&self, card: &'a ToolCard, preset: Option<(&str, Fill<'a>)>) -> Option<SuggestedProbe<'a>> {
         let parameters = card.signature.parameters.iter().enumerate();
         let fills = parameters.filter_map(|(position, it)| match &preset {
             Some((pointer, fill)) if *pointer == it.pointer => Some((true, it, Some(fill.clone()))),
@@ -81,7 +81,7 @@ impl<'a> Filler<'a> {
             .iter()
             .filter_map(|(is_preset, it, fill)| Some((is_preset, it, fill.as_ref()?.occurrence()?)));
         let main = ids.max_by_key(|(is_preset, ..)| *is_preset);
-        let mut probe = Probe { tool: card.name(), arguments: json!({}), provenance: Vec::new() };
+        let mut probe = SuggestedProbe { tool: card.name(), arguments: json!({}), provenance: Vec::new() };
         for (is_preset, parameter, fill) in &fills {
             let main = main.filter(|(_, own, _)| !is_preset && own.pointer != parameter.pointer);
             let inherited = main

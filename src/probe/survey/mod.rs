@@ -18,12 +18,12 @@ pub use self::field::{CATEGORIES, FieldKey, FieldStats};
 pub use self::gaps::GapsReport;
 use self::index::ResultIndex;
 use self::results::{ResultKind, ResultScan, ResultSource};
-pub use self::signature::{Signature, ToolParameter};
+pub use self::signature::{ProbeSignature, ToolParameter};
 pub use self::subject::{Subject, nouns};
 use super::call::ProbeCall;
 use super::files::{FileRole, FileTree};
 use super::model::Basis;
-use super::statements::{Purpose, Sources};
+use super::statements::{DataSources, StatementPurpose};
 use super::tool_set::ToolSet;
 use super::usage::Usage;
 use crate::catalog::IdentifierNames;
@@ -37,12 +37,12 @@ pub struct Survey {
     pub tools: Arc<ToolSet>,
     pub usage: Usage,
     pub index: ResultIndex,
-    pub sources: Sources,
+    pub sources: DataSources,
     pub files: FileTree,
 }
 
 impl Survey {
-    pub fn new(names: IdentifierNames, sources: Sources, files: FileTree) -> Self {
+    pub fn new(names: IdentifierNames, sources: DataSources, files: FileTree) -> Self {
         Self { index: ResultIndex { names, ..ResultIndex::default() }, sources, files, ..Self::default() }
     }
 
@@ -72,7 +72,7 @@ impl Survey {
         let chain = ArgumentScan { index, call }.run(&card.signature);
         let purpose = sources.record(call, &card.signature);
         let kind = match (purpose, FileRole::of(card)) {
-            (Some(Purpose::Catalogue), _) => return,
+            (Some(StatementPurpose::Catalogue), _) => return,
             (Some(_), _) => ResultKind::Rows,
             (None, Some(role)) => ResultKind::Listing(files.record(call, card, role)),
             _ if card.signature.returns_content() => ResultKind::Document,
@@ -93,7 +93,7 @@ impl Survey {
             && result.observation.data().as_str().contains("[]");
         usage.tools.entry(call.tool.to_owned()).or_default().empty += u64::from(is_empty);
         match purpose {
-            Some(Purpose::Own) => usage.keep(call, Basis::Agent),
+            Some(StatementPurpose::Own) => usage.keep(call, Basis::Agent),
             None if !had_data && !is_empty => usage.keep(call, Basis::Observed),
             _ => {}
         }

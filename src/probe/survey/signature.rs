@@ -27,7 +27,7 @@ const TEXT_WORDS: &str =
 /// A tool with one of these in its name takes a statement, and gives no rows of it.
 const PLAN_WORDS: &str = "analyze cost dry estimate explain format lint optimize plan translate validate";
 
-pub struct Signature {
+pub struct ProbeSignature {
     pub nouns: Vec<String>,
     /// Whether its name suggests that it returns a list.
     pub lists: bool,
@@ -70,10 +70,10 @@ struct SignatureBuilder<'a> {
     tool: &'a Tool,
     profile: &'a ToolProfile,
     outliner: Outliner<'a>,
-    signature: Signature,
+    signature: ProbeSignature,
 }
 
-impl Signature {
+impl ProbeSignature {
     pub fn of(tool: &Tool, profile: &ToolProfile) -> Self {
         let signature = Self {
             nouns: nouns(tool.name()),

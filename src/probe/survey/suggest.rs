@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use super::Survey;
 use super::field::{FieldKey, FieldStats};
-use super::fill::{Fill, Filler, Probe};
+use super::fill::{Fill, Filler, SuggestedProbe};
 use super::results::CONTAINERS;
 use super::subject::MatchStrength;
 use crate::probe::call::fingerprint;
-use crate::probe::caution::is_likely_secret;
 use crate::probe::files::FileRole;
 use crate::probe::preflight::Preflight;
-use crate::probe::statements::{Source, is_catalogue_tool};
+use crate::probe::skipped_names::is_likely_secret;
+use crate::probe::statements::{DataSource, is_catalogue_tool};
 use crate::probe::tool_set::ToolCard;
 use crate::text::span::is_listed;
 
@@ -24,7 +24,7 @@ pub struct Suggester<'a> {
     preflight: &'a Preflight,
     filler: Filler<'a>,
     /// The next statement of each catalogue that is not done.
-    catalogues: Vec<(&'a Source, String)>,
+    catalogues: Vec<(&'a DataSource, String)>,
     /// The one tool that lists folders, and the one that reads files.
     file_tools: [Option<&'a ToolCard>; 2],
 }
@@ -34,7 +34,7 @@ impl<'a> Suggester<'a> {
         let file_tools = [FileRole::Lister, FileRole::Reader].map(|role| role.best(&survey.tools));
         let mut this =
             Self { survey, preflight, filler: Filler::new(survey), catalogues: Vec::new(), file_tools };
-        let next = |it: &'a Source| {
+        let next = |it: &'a DataSource| {
             Some((it, it.explorer.catalogue_statement(&|text| this.statement(it, text).is_some())?))
         };
         this.catalogues = survey.sources.iter().filter_map(next).collect();
@@ -43,11 +43,11 @@ impl<'a> Suggester<'a> {
 
     /// Catalogues come first, then samples and files, then tools that have shown nothing yet, and last the
     /// relations that were not tried. `fields` are ranked.
-    pub fn suggestions(&self, fields: &[(&'a FieldKey, &'a FieldStats)]) -> Vec<Probe<'a>> {
+    pub fn suggestions(&self, fields: &[(&'a FieldKey, &'a FieldStats)]) -> Vec<SuggestedProbe<'a>> {
         let Survey { tools, usage, sources, .. } = self.survey;
         let catalogues = self.catalogues.iter().filter_map(|(source, text)| self.statement(source, text));
         let is_mapped =
-            |source: &&Source| self.catalogues.iter().all(|(pending, _)| pending.tool != source.tool);
+            |source: &&DataSource| self.catalogues.iter().all(|(pending, _)| pending.tool != source.tool);
         let samples = sources.iter().filter(is_mapped).flat_map(|source| {
             let unread = source.explorer.schema().unread.keys();
             unread.filter_map(move |name| self.statement(source, &source.explorer.sample_statement(name)?))
@@ -84,7 +84,7 @@ impl<'a> Suggester<'a> {
         catalogues.chain(samples).chain(self.files()).chain(others).take(MAX_SUGGESTIONS).collect()
     }
 
-    fn files(&self) -> impl Iterator<Item = Probe<'a>> {
+    fn files(&self) -> impl Iterator<Item = SuggestedProbe<'a>> {
         let (Survey { tools, usage, files, .. }, [lister, reader]) = (self.survey, self.file_tools);
         let open = move |(path, is_folder): (&str, bool)| {
             let card = if is_folder { lister.or(reader) } else { reader }?;
@@ -99,13 +99,13 @@ impl<'a> Suggester<'a> {
         start.into_iter().chain(files.unvisited().into_iter().filter_map(open))
     }
 
-    fn statement(&self, source: &Source, text: &str) -> Option<Probe<'a>> {
+    fn statement(&self, source: &DataSource, text: &str) -> Option<SuggestedProbe<'a>> {
         let card = self.survey.tools.card(&source.tool)?;
         self.offer(card, Some((&card.signature.statement()?.0.pointer, Fill::Given(text.into(), None))))
     }
 
-    fn offer(&self, card: &'a ToolCard, preset: Option<(&str, Fill<'a>)>) -> Option<Probe<'a>> {
-        self.filler.probe(card, preset).filter(|Probe { tool, arguments, .. }| {
+    fn offer(&self, card: &'a ToolCard, preset: Option<(&str, Fill<'a>)>) -> Option<SuggestedProbe<'a>> {
+        self.filler.probe(card, preset).filter(|SuggestedProbe { tool, arguments, .. }| {
             !self.survey.usage.was_made(fingerprint(tool, arguments))
                 && self.preflight.permits(tool, arguments)
         })

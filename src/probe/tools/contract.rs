@@ -4,7 +4,7 @@ use crate::config::access::Access;
 use crate::ledger::{CommonError, Example, LedgerError};
 use crate::probe::answer::{Answer, ObjectExt, ProbeError, array};
 use crate::probe::price;
-use crate::probe::target::Target;
+use crate::probe::target::ProbeTarget;
 use crate::probe::tool_set::ToolCard;
 use crate::upstream::UpstreamError;
 use crate::wire::{Json, Object};
@@ -19,7 +19,7 @@ struct ToolHistory {
     warnings: Vec<String>,
 }
 
-pub async fn inspect_tool(target: &Target, name: &str) -> Answer {
+pub async fn inspect_tool(target: &ProbeTarget, name: &str) -> Answer {
     let (ready, tool_id) = (target.connect().await, target.tool_id(name));
     let tools = ready.as_ref().map_or_else(|_| target.tools(), |ready| ready.tools.clone());
     let card = match (tools.card(name), &ready) {
@@ -59,7 +59,11 @@ pub async fn inspect_tool(target: &Target, name: &str) -> Answer {
         .and("warnings", warnings))
 }
 
-async fn history(target: &Target, name: &str, card: Option<&ToolCard>) -> Result<ToolHistory, LedgerError> {
+async fn history(
+    target: &ProbeTarget,
+    name: &str,
+    card: Option<&ToolCard>,
+) -> Result<ToolHistory, LedgerError> {
     let database = target.pipeline.ledger.database().await;
     let errors = database.common_errors(&target.state.scope, name).await?;
     let (mut example, mut warnings) = (database.example(target.name(), name).await?, Vec::new());
@@ -78,7 +82,7 @@ async fn history(target: &Target, name: &str, card: Option<&ToolCard>) -> Result
 }
 
 /// An example is somebody else's call, and may show what this caller's rules keep from it.
-fn may_show(target: &Target, Example { tool, input, output, .. }: &Example) -> bool {
+fn may_show(target: &ProbeTarget, Example { tool, input, output, .. }: &Example) -> bool {
     let (rules, preflight, input) = (target.rules(), target.preflight(), input.decode().unwrap_or_default());
     let is_within_rules = if !preflight.tools.as_ref().is_some_and(|tools| tools.has_current_policy()) {
         // The call cannot be judged while the server is away.
@@ -93,7 +97,7 @@ fn may_show(target: &Target, Example { tool, input, output, .. }: &Example) -> b
     is_within_rules && rules.result_limit(tool).is_none_or(|limit| output.as_str().len() <= limit.get())
 }
 
-fn worked_example(target: &Target, example: &Example, card: Option<&ToolCard>) -> Json {
+fn worked_example(target: &ProbeTarget, example: &Example, card: Option<&ToolCard>) -> Json {
     let rules = target.rules();
     let (price, input) = (rules.policy.price_of(&example.tool), example.input.decode());
     let cost =

@@ -11,10 +11,10 @@ use crate::pipeline::{CallResult, Intent};
 use crate::probe::answer::{Answer, ObjectExt, ProbeError};
 use crate::probe::call::{ProbeCall, ProbeResult, fingerprint, surveyed_outcome};
 use crate::probe::gaps_page::GapsPage;
-use crate::probe::manual::{ProbeTool, ToolInput};
 use crate::probe::reconnector::Unavailable;
-use crate::probe::target::Target;
-use crate::probe::targets::Targets;
+use crate::probe::specs::{ProbeTool, ToolInput};
+use crate::probe::target::ProbeTarget;
+use crate::probe::targets::ProbeTargets;
 use crate::probe::{login, price};
 use crate::redact::Tally;
 use crate::truncate::Note;
@@ -24,7 +24,7 @@ const REASON_CHARS: usize = 500;
 
 /// A call that the agent asks for.
 struct ProbeRequest<'a> {
-    target: &'a Target,
+    target: &'a ProbeTarget,
     tool: &'a str,
     arguments: &'a Value,
     input: ToolInput<'a>,
@@ -41,7 +41,7 @@ struct ProbeOutcome {
 }
 
 pub async fn execute(
-    targets: &Targets,
+    targets: &ProbeTargets,
     kind: ProbeTool,
     input: Result<ToolInput<'_>, ProbeError>,
     given: &Value,
@@ -81,7 +81,7 @@ pub async fn execute(
 }
 
 fn parse<'a>(
-    targets: &'a Targets,
+    targets: &'a ProbeTargets,
     kind: ProbeTool,
     input: ToolInput<'a>,
 ) -> Result<ProbeRequest<'a>, ProbeError> {
@@ -93,7 +93,7 @@ fn parse<'a>(
 }
 
 /// Bad input starts no server, so the answer has only the gaps that are known already.
-async fn refuse_input(targets: &Targets, error: ProbeError, given: &Value) -> ProbeError {
+async fn refuse_input(targets: &ProbeTargets, error: ProbeError, given: &Value) -> ProbeError {
     let text = |key| given.get(key).and_then(Value::as_str).unwrap_or_default();
     let by_tool_id = |_| targets.by_tool_id(text("tool_id")).map(|(target, _)| target);
     let error = error.with("outcome", Outcome::Rejected).with("effect", Effect::Unknown);

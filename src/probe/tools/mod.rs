@@ -1,4 +1,4 @@
-//! What each probe tool does. [`super::manual`] says what each takes.
+//! What each probe tool does. [`super::specs`] says what each takes.
 
 mod contract;
 mod execute;
@@ -10,14 +10,19 @@ use serde_json::Value;
 use super::answer::{Answer, ObjectExt, ProbeError};
 use super::call::ProbeResult;
 use super::gaps_page::GapsPage;
-use super::manual::{ProbeTool, ToolInput, ToolSpec};
 use super::profile;
-use super::targets::Targets;
+use super::specs::{ProbeTool, ToolInput, ToolSpec};
+use super::targets::ProbeTargets;
 use crate::gate::Refusal;
 use crate::quota::offload_if_large;
 use crate::wire::{Exchange, Object, clip, value_at};
 
-pub async fn answer(targets: &Targets, spec: &ToolSpec, arguments: &Value, exchange: &Exchange) -> Answer {
+pub async fn answer(
+    targets: &ProbeTargets,
+    spec: &ToolSpec,
+    arguments: &Value,
+    exchange: &Exchange,
+) -> Answer {
     let input = spec.validate(arguments);
     let target = |input: &ToolInput<'_>| targets.named(input.text("target"));
     let answering = async {
@@ -52,7 +57,7 @@ pub async fn answer(targets: &Targets, spec: &ToolSpec, arguments: &Value, excha
     }
 }
 
-async fn session_status(targets: &Targets, input: &ToolInput<'_>) -> Answer {
+async fn session_status(targets: &ProbeTargets, input: &ToolInput<'_>) -> Answer {
     let (target, page) = (targets.named(input.text("target"))?, GapsPage(input.offset()?));
     // The gaps are known even if the server is down, so its failure is only reported.
     let problem =
@@ -66,7 +71,7 @@ async fn session_status(targets: &Targets, input: &ToolInput<'_>) -> Answer {
         .and_some("next_cursor", next.map(|offset| offset.to_string())))
 }
 
-async fn get_observation(targets: &Targets, input: &ToolInput<'_>) -> Answer {
+async fn get_observation(targets: &ProbeTargets, input: &ToolInput<'_>) -> Answer {
     let id = input.text("observation_id");
     for target in &targets.all {
         let found = target.pipeline.ledger.observation(&target.state.scope, id).await;

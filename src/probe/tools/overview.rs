@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::probe::answer::{Answer, ObjectExt, ProbeError, array};
 use crate::probe::profile::EarlierProfile;
 use crate::probe::reconnector::Connected;
-use crate::probe::target::{ReadyTarget, Target};
+use crate::probe::target::{ProbeTarget, ReadyTarget};
 use crate::probe::tool_set::ToolCard;
 use crate::probe::{abridge, profile};
 use crate::text::span::cut;
@@ -19,7 +19,7 @@ const INSTRUCTION_CHARS: usize = 8000;
 /// A server that is slow to list its resources or prompts does not hold up its tools.
 const LIST_WAIT: Duration = Duration::from_secs(10);
 
-pub fn list_targets(targets: &[Arc<Target>]) -> Object {
+pub fn list_targets(targets: &[Arc<ProbeTarget>]) -> Object {
     Object::default().with("targets", array(targets.iter().map(|target| target_status(target)))).with(
         "next_step",
         "Call search_tools for a task, or inspect_target to see one server. Each starts on first use.",
@@ -27,13 +27,13 @@ pub fn list_targets(targets: &[Arc<Target>]) -> Object {
 }
 
 /// A target's name, the state of its connection, and any problem with it.
-pub fn target_status(target: &Target) -> Object {
+pub fn target_status(target: &ProbeTarget) -> Object {
     let problem = target.connection_error().map(|error| error.reason);
     Object::default().and("name", target.name()).and_all(&target.connection()).and_some("problem", problem)
 }
 
 /// A cursor is the position of the next tool, and then of the next byte of the guide: `12` or `12.16000`.
-pub async fn inspect_target(target: &Target, cursor: Option<&str>) -> Answer {
+pub async fn inspect_target(target: &ProbeTarget, cursor: Option<&str>) -> Answer {
     let (offset, guide_offset) =
         cursor.map_or(Some((0, Some(0))), parse_cursor).ok_or_else(ProbeError::bad_cursor)?;
     let ReadyTarget { open, tools, .. } =
@@ -88,7 +88,7 @@ fn parse_cursor(cursor: &str) -> Option<(usize, Option<usize>)> {
 
 /// The last profile with its guide from `offset` on, cut at a line, and where the rest starts if there is any.
 async fn earlier_profile(
-    target: &Target,
+    target: &ProbeTarget,
     offset: usize,
 ) -> Result<(Option<Json>, Option<usize>), ProbeError> {
     let Some(EarlierProfile { members, guide }) = profile::earlier(target).await else {
@@ -102,7 +102,7 @@ async fn earlier_profile(
     Ok((Some(members.into()), (!rest.is_empty()).then_some(offset + shown.len())))
 }
 
-fn tool_card(target: &Target, card: &ToolCard) -> Object {
+fn tool_card(target: &ProbeTarget, card: &ToolCard) -> Object {
     Object::default()
         .and("name", card.name())
         .and("tool_id", target.tool_id(card.name()))

@@ -9,7 +9,7 @@ use super::overview::target_status;
 use crate::probe::answer::{Answer, ObjectExt, ProbeError, array};
 use crate::probe::ranking;
 use crate::probe::reconnector::ConnectionStatus;
-use crate::probe::target::Target;
+use crate::probe::target::ProbeTarget;
 use crate::probe::tool_set::ToolCard;
 use crate::quota::offload_if;
 use crate::wire::Object;
@@ -20,7 +20,7 @@ const START_WAIT: Duration = Duration::from_secs(8);
 /// A tool that cannot run is shown, so that the agent stops looking for it, but behind those that can.
 const REFUSED_WEIGHT: f64 = 0.5;
 
-pub async fn search_tools(targets: &[Arc<Target>], query: &str) -> Answer {
+pub async fn search_tools(targets: &[Arc<ProbeTarget>], query: &str) -> Answer {
     if !query.contains(char::is_alphanumeric) {
         return Err(ProbeError::invalid(
             "the query has no words",
@@ -60,7 +60,7 @@ pub async fn search_tools(targets: &[Arc<Target>], query: &str) -> Answer {
 }
 
 /// Starts all the servers at once, and returns those whose tools are current.
-async fn connect_all(targets: &[Arc<Target>]) -> Vec<Arc<Target>> {
+async fn connect_all(targets: &[Arc<ProbeTarget>]) -> Vec<Arc<ProbeTarget>> {
     let (mut connecting, mut ready) = (JoinSet::new(), Vec::new());
     for target in targets.iter().cloned() {
         let since = match target.reconnector.status() {
@@ -82,7 +82,7 @@ async fn connect_all(targets: &[Arc<Target>]) -> Vec<Arc<Target>> {
     ready
 }
 
-fn search_hit(target: &Target, card: &ToolCard) -> Object {
+fn search_hit(target: &ProbeTarget, card: &ToolCard) -> Object {
     Object::default()
         .and("tool_id", target.tool_id(card.name()))
         .and("target", target.name())

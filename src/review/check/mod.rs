@@ -65,8 +65,8 @@ impl TargetCheck {
         redactor: &Redactor,
     ) -> Vec<Finding> {
         let mut findings = tools::offered(tools, &self.rules);
-        findings.extend(tools::idle_rules(tools, &self.rules, &self.roles));
-        findings.extend(self.rule_sets().filter(|_| self.is_local).flat_map(paths::idle_rules));
+        findings.extend(tools::unmatched_rules(tools, &self.rules, &self.roles));
+        findings.extend(self.rule_sets().filter(|_| self.is_local).flat_map(paths::unmatched_rules));
         findings.extend(self.ask_databases(SqlTool::all(session, era, tools)).await);
         let finish = |finding: Finding| Finding { target: self.name.clone(), ..finding.redacted(redactor) };
         findings.into_iter().map(finish).collect()

@@ -4,7 +4,7 @@ use super::finding::{Finding, Level};
 use super::rules::RuleSet;
 
 /// Only advice, since the file may come later, or the server may run in a container.
-pub fn idle_rules(rules: &RuleSet) -> impl Iterator<Item = Finding> {
+pub fn unmatched_rules(rules: &RuleSet) -> impl Iterator<Item = Finding> {
     let paths = &rules.access.paths;
     let denied = paths.deny.iter().map(|pattern| ("paths.deny", pattern));
     let allowed = paths.allow.iter().flatten().map(|pattern| ("paths.allow", pattern));

@@ -32,7 +32,7 @@ pub fn findings(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
             }
         }
     }
-    let mut findings = idle_rules(schemas, rules);
+    let mut findings = unmatched_rules(schemas, rules);
     if !misplaced.is_empty() {
         let message = "These denied tables can be read without their schema, because the search path finds them \
                        outside default_schema. Correct default_schema, or take it out.";
@@ -49,7 +49,7 @@ pub fn findings(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
     findings
 }
 
-fn idle_rules(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
+fn unmatched_rules(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
     let is_idle = |table: &[NamePattern], column: Option<&NamePattern>| {
         let has_column = |relation: &Relation| {
             column.is_none_or(|pattern| {

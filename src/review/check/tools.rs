@@ -41,7 +41,7 @@ pub fn offered(tools: &ToolList, rules: &RuleSet) -> Vec<Finding> {
 }
 
 /// A restriction that matches nothing may be a typo, which leaves the tool that it meant open.
-pub fn idle_rules(tools: &ToolList, target: &RuleSet, roles: &[RuleSet]) -> Vec<Finding> {
+pub fn unmatched_rules(tools: &ToolList, target: &RuleSet, roles: &[RuleSet]) -> Vec<Finding> {
     let inherited: HashSet<_> = target.policy.rules.iter().map(|(pattern, _)| pattern.as_str()).collect();
     let mut findings = Vec::new();
     for (rules, is_role) in [(target, false)].into_iter().chain(roles.iter().map(|role| (role, true))) {

@@ -16,7 +16,7 @@ const TYPE_NAMES: [(&str, &[&str]); 7] = [
     ("string", &["str"]),
 ];
 
-pub enum Reading {
+pub enum KeywordRepair {
     AsWritten,
     Means(Value),
     /// It constrains nothing.
@@ -24,7 +24,7 @@ pub enum Reading {
 }
 
 /// The kind of value that a keyword takes.
-enum Kind {
+enum KeywordKind {
     /// An annotation, whose value must pass this test.
     Annotation(fn(&Value) -> bool),
     Bound,
@@ -40,58 +40,66 @@ enum Kind {
     Types,
 }
 
-fn kind_of(keyword: &str) -> Option<Kind> {
+fn kind_of(keyword: &str) -> Option<KeywordKind> {
     Some(match keyword {
         "$anchor" | "$comment" | "$id" | "$schema" | "contentEncoding" | "contentMediaType"
-        | "description" | "format" | "title" => Kind::Annotation(Value::is_string),
-        "deprecated" | "readOnly" | "writeOnly" => Kind::Annotation(Value::is_boolean),
-        "examples" => Kind::Annotation(Value::is_array),
-        "exclusiveMaximum" | "exclusiveMinimum" | "maximum" | "minimum" => Kind::Bound,
-        "enum" => Kind::Choices,
+        | "description" | "format" | "title" => KeywordKind::Annotation(Value::is_string),
+        "deprecated" | "readOnly" | "writeOnly" => KeywordKind::Annotation(Value::is_boolean),
+        "examples" => KeywordKind::Annotation(Value::is_array),
+        "exclusiveMaximum" | "exclusiveMinimum" | "maximum" | "minimum" => KeywordKind::Bound,
+        "enum" => KeywordKind::Choices,
         "maxContains" | "maxItems" | "maxLength" | "maxProperties" | "minContains" | "minItems"
-        | "minLength" | "minProperties" => Kind::Count,
-        "multipleOf" => Kind::Divisor,
-        "uniqueItems" => Kind::Flag,
-        "required" => Kind::Names,
-        "$ref" | "pattern" => Kind::Text,
-        "type" => Kind::Types,
-        "dependentRequired" => Kind::SchemaMap,
-        _ if LIST_KEYWORDS.contains(&keyword) => Kind::SchemaList,
-        _ if MAP_KEYWORDS.contains(&keyword) => Kind::SchemaMap,
-        _ if SINGLE_KEYWORDS.contains(&keyword) => Kind::Subschema,
+        | "minLength" | "minProperties" => KeywordKind::Count,
+        "multipleOf" => KeywordKind::Divisor,
+        "uniqueItems" => KeywordKind::Flag,
+        "required" => KeywordKind::Names,
+        "$ref" | "pattern" => KeywordKind::Text,
+        "type" => KeywordKind::Types,
+        "dependentRequired" => KeywordKind::SchemaMap,
+        _ if LIST_KEYWORDS.contains(&keyword) => KeywordKind::SchemaList,
+        _ if MAP_KEYWORDS.contains(&keyword) => KeywordKind::SchemaMap,
+        _ if SINGLE_KEYWORDS.contains(&keyword) => KeywordKind::Subschema,
         _ => return None,
     })
 }
 
-pub fn read_keyword(keyword: &str, value: &Value) -> Reading {
-    let Some(kind) = kind_of(keyword) else { return Reading::AsWritten };
+pub fn read_keyword(keyword: &str, value: &Value) -> KeywordRepair {
+    let Some(kind) = kind_of(keyword) else { return KeywordRepair::AsWritten };
     let is_empty_list = value.as_array().is_some_and(Vec::is_empty);
     match (kind, value) {
-        (_, Value::Null) => Reading::Nothing,
-        (Kind::Annotation(fits), _) if !fits(value) => Reading::Nothing,
-        (Kind::SchemaList | Kind::SchemaMap | Kind::Types, _) if is_empty_list => Reading::Nothing,
-        (Kind::Subschema, _) if is_empty_list && keyword == "items" => Reading::Nothing,
-        (Kind::Bound | Kind::Count | Kind::Divisor, Value::String(text)) => {
-            text.parse::<Number>().map_or(Reading::AsWritten, |number| Reading::Means(number.into()))
+        (_, Value::Null) => KeywordRepair::Nothing,
+        (KeywordKind::Annotation(fits), _) if !fits(value) => KeywordRepair::Nothing,
+        (KeywordKind::SchemaList | KeywordKind::SchemaMap | KeywordKind::Types, _) if is_empty_list => {
+            KeywordRepair::Nothing
         }
+        (KeywordKind::Subschema, _) if is_empty_list && keyword == "items" => KeywordRepair::Nothing,
+        (KeywordKind::Bound | KeywordKind::Count | KeywordKind::Divisor, Value::String(text)) => text
+            .parse::<Number>()
+            .map_or(KeywordRepair::AsWritten, |number| KeywordRepair::Means(number.into())),
         // Generators write these for "no limit".
-        (Kind::Count, Value::Number(count)) if count.as_i64().is_some_and(i64::is_negative) => {
-            Reading::Nothing
+        (KeywordKind::Count, Value::Number(count)) if count.as_i64().is_some_and(i64::is_negative) => {
+            KeywordRepair::Nothing
         }
-        (Kind::Divisor, Value::Number(divisor)) if divisor.as_i64() == Some(0) => Reading::Nothing,
-        (Kind::Flag, Value::String(text)) => {
-            text.parse().map_or(Reading::AsWritten, |flag| Reading::Means(Value::Bool(flag)))
+        (KeywordKind::Divisor, Value::Number(divisor)) if divisor.as_i64() == Some(0) => {
+            KeywordRepair::Nothing
         }
-        (Kind::Names, Value::String(_)) | (Kind::SchemaList, Value::Object(_)) => {
-            Reading::Means(vec![value.clone()].into())
+        (KeywordKind::Flag, Value::String(text)) => {
+            text.parse().map_or(KeywordRepair::AsWritten, |flag| KeywordRepair::Means(Value::Bool(flag)))
         }
-        (Kind::Names, Value::Object(members)) if members.is_empty() => Reading::Nothing,
-        (Kind::Choices | Kind::Names, Value::Array(items)) => Reading::Means(distinct(items.clone()).into()),
-        (Kind::Types, Value::Array(names)) if names.iter().any(is_any_type) => Reading::Nothing,
-        (Kind::Types, Value::Array(names)) => Reading::Means(distinct(names.iter().map(read_type)).into()),
-        (Kind::Types, name) if is_any_type(name) => Reading::Nothing,
-        (Kind::Types, name) => Reading::Means(read_type(name)),
-        _ => Reading::AsWritten,
+        (KeywordKind::Names, Value::String(_)) | (KeywordKind::SchemaList, Value::Object(_)) => {
+            KeywordRepair::Means(vec![value.clone()].into())
+        }
+        (KeywordKind::Names, Value::Object(members)) if members.is_empty() => KeywordRepair::Nothing,
+        (KeywordKind::Choices | KeywordKind::Names, Value::Array(items)) => {
+            KeywordRepair::Means(distinct(items.clone()).into())
+        }
+        (KeywordKind::Types, Value::Array(names)) if names.iter().any(is_any_type) => KeywordRepair::Nothing,
+        (KeywordKind::Types, Value::Array(names)) => {
+            KeywordRepair::Means(distinct(names.iter().map(read_type)).into())
+        }
+        (KeywordKind::Types, name) if is_any_type(name) => KeywordRepair::Nothing,
+        (KeywordKind::Types, name) => KeywordRepair::Means(read_type(name)),
+        _ => KeywordRepair::AsWritten,
     }
 }
 

@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use jsonschema::Draft;
 use serde_json::{Map, Value, json};
 
-use self::keywords::{Reading, read_keyword, type_name};
+use self::keywords::{KeywordRepair, read_keyword, type_name};
 use self::pattern::portable;
 use self::walk::for_each_subschema;
 
@@ -67,12 +67,12 @@ pub fn repair(listed: &Value) -> Option<Repaired> {
 
 fn repair_keywords(schema: &mut Keywords, draft: Draft, skipped: &mut BTreeSet<String>) {
     schema.retain(|keyword, value| match read_keyword(keyword, value) {
-        Reading::AsWritten => true,
-        Reading::Means(meant) => {
+        KeywordRepair::AsWritten => true,
+        KeywordRepair::Means(meant) => {
             *value = meant;
             true
         }
-        Reading::Nothing => {
+        KeywordRepair::Nothing => {
             skipped.insert(keyword.clone());
             false
         }

@@ -8,7 +8,7 @@ use super::quotes::with_double_quotes;
 use super::{Position, Scan, is_request};
 use crate::effect::arguments::findings::shown;
 use crate::effect::arguments::objections;
-use crate::effect::arguments::role::Role;
+use crate::effect::arguments::role::ArgumentRole;
 use crate::effect::facts::{Effect, Objection, ObjectionKind};
 use crate::effect::languages::{StatementRole, writing_stage};
 use crate::effect::vocabulary::keys;
@@ -37,7 +37,7 @@ impl<'a> Scan<'a> {
                 next_step,
             )
         };
-        if outer.wrappings == MAX_STRING_DEPTH {
+        if outer.string_depth == MAX_STRING_DEPTH {
             return self.add(too_deep(
                 format!("is inside more than {MAX_STRING_DEPTH} strings"),
                 "Send it as plain JSON.",
@@ -49,7 +49,7 @@ impl<'a> Scan<'a> {
         let mut role = match serde_json::from_str::<IgnoredAny>(json) {
             Ok(_) => outer.role,
             // A statement that only starts like JSON was checked as a whole, and the strings in it are its literals.
-            Err(_) => Role {
+            Err(_) => ArgumentRole {
                 statement: StatementRole::default(),
                 sql_part: None,
                 is_condition: false,
@@ -61,7 +61,7 @@ impl<'a> Scan<'a> {
         role.is_filter &= !is_request(outer_key, || keys::REQUEST_PARTS.iter().any(has_key));
         self.check_defaults(outer, |default| !has_key(&default.key));
         let mut current = (
-            Position { role, is_declared: false, wrappings: outer.wrappings + 1, ..outer },
+            Position { role, is_declared: false, string_depth: outer.string_depth + 1, ..outer },
             Cow::Borrowed(outer_key),
         );
         let (mut open, depth) = (Vec::new(), self.objects.len());

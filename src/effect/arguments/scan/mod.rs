@@ -12,10 +12,10 @@ use super::defaults::{UnsafeDefault, UnsafeDefaults};
 use super::findings::{Findings, shown};
 use super::inner::find_calls;
 use super::objections;
-use super::role::{Callee, Command, PathRole, Role, Selector};
+use super::role::{ArgumentRole, Callee, CommandRole, PathRole, Selector};
 use super::selector::names_write;
 use super::signature::Signature;
-use super::values::{Checker, Text, Trust};
+use super::values::{Checker, Text, ToolKind};
 use crate::effect::declarations::Declarations;
 use crate::effect::facts::{Objection, ObjectionKind};
 use crate::effect::languages::{Passed, StatementRole, WRITING_STAGES};
@@ -26,7 +26,7 @@ use crate::wire::{fold_case, pointer_step};
 /// What is known of a value from the keys that lead to it.
 #[derive(Clone, Copy, Default)]
 struct Position<'a> {
-    role: Role,
+    role: ArgumentRole,
     /// Every key on the way is spelled as the schema declares it.
     is_declared: bool,
     /// It is a member of a filter, at any depth.
@@ -35,7 +35,7 @@ struct Position<'a> {
     is_inner: bool,
     unsafe_defaults: &'a [Arc<UnsafeDefault>],
     /// How many strings of JSON it is inside.
-    wrappings: usize,
+    string_depth: usize,
 }
 
 /// The parts of an inner call that one object has shown so far: `{"tool": "write_file", "arguments": {}}`.
@@ -54,7 +54,7 @@ pub struct Scan<'a> {
     /// A JSON pointer to the current value. It ends at a string that holds JSON.
     pointer: String,
     /// Pointers to the arguments that are checked elsewhere.
-    passed_over: &'a [&'a str],
+    checked_elsewhere: &'a [&'a str],
     /// One for each open object.
     objects: Vec<CallParts>,
     findings: Findings,
@@ -73,14 +73,14 @@ impl<'a> Scan<'a> {
             defaults,
             checker,
             pointer: String::new(),
-            passed_over: &[],
+            checked_elsewhere: &[],
             objects: Vec::new(),
             findings: Findings::default(),
         }
     }
 
-    pub fn arguments(mut self, arguments: &Value, passed_over: &'a [&'a str]) -> Findings {
-        self.passed_over = passed_over;
+    pub fn arguments(mut self, arguments: &Value, checked_elsewhere: &'a [&'a str]) -> Findings {
+        self.checked_elsewhere = checked_elsewhere;
         let top = Position { is_declared: true, unsafe_defaults: &self.defaults.top, ..Position::default() };
         self.value(top, "", arguments);
         self.findings
@@ -94,7 +94,7 @@ impl<'a> Scan<'a> {
     }
 
     fn value(&mut self, position: Position<'a>, key: &str, value: &Value) {
-        if self.declarations.is_statement(&self.pointer) || self.passed_over.contains(&&*self.pointer) {
+        if self.declarations.is_statement(&self.pointer) || self.checked_elsewhere.contains(&&*self.pointer) {
             return;
         }
         match value {
@@ -129,7 +129,7 @@ impl<'a> Scan<'a> {
         if self.signature.takes_callee
             && position.is_declared
             && !position.is_inner
-            && self.checker.trust != Trust::Executes
+            && self.checker.tool_kind != ToolKind::Executes
             && !self.findings.is_full()
         {
             self.findings.inner_calls.extend(find_calls(members, &self.pointer, self.signature));
@@ -151,7 +151,7 @@ impl<'a> Scan<'a> {
                 return;
             }
             let pointer = format!("{}{}", self.pointer, pointer_step(&default.key));
-            if is_left_out(default) && !self.passed_over.contains(&&*pointer) {
+            if is_left_out(default) && !self.checked_elsewhere.contains(&&*pointer) {
                 self.findings.object(default.objection.clone().at(&pointer));
             }
         }
@@ -161,7 +161,7 @@ impl<'a> Scan<'a> {
         if position.role.output == PathRole::Yes && !is_empty {
             self.add(objections::output_path(key));
         }
-        if position.role.command == Command::Line && !is_empty {
+        if position.role.command == CommandRole::Line && !is_empty {
             self.add(objections::unchecked_command(key));
         }
         if let Some(outer) = self.objects.last_mut() {
@@ -188,7 +188,7 @@ impl<'a> Scan<'a> {
             role.callee =
                 if keys::TOOLS.has(&fold_case(key)) { Callee::WithArguments } else { Callee::Maybe };
         }
-        if outer.role.command >= Command::Maybe && !keys::POSSIBLE_SELECTORS.has(&fold_case(key)) {
+        if outer.role.command >= CommandRole::Maybe && !keys::POSSIBLE_SELECTORS.has(&fold_case(key)) {
             role.command = role.command.max(outer.role.command);
         }
         if key.starts_with('$') && WRITING_STAGES.has(&fold_case(key)) {
@@ -206,12 +206,12 @@ impl<'a> Scan<'a> {
             is_data,
             is_inner,
             unsafe_defaults: self.defaults.by_parent.get(key).filter(|_| !is_data).map_or(&[], Vec::as_slice),
-            wrappings: outer.wrappings,
+            string_depth: outer.string_depth,
         }
     }
 
     /// A selector or a statement may be an object, with the value that counts inside it.
-    fn inherit(&mut self, outer: Role, key: &str, role: &mut Role) {
+    fn inherit(&mut self, outer: ArgumentRole, key: &str, role: &mut ArgumentRole) {
         let folded = fold_case(key);
         if keys::POSSIBLE_SELECTORS.has(&folded) {
             role.selector = role.selector.max(outer.selector);
@@ -251,17 +251,18 @@ impl<'a> Scan<'a> {
         {
             parts.callees.object(objections::inner_call(key).at(&self.pointer));
         }
-        let is_content = || self.checker.trust == Trust::Writes && keys::CONTENTS.ends(&fold_case(key));
+        let is_content =
+            || self.checker.tool_kind == ToolKind::Writes && keys::CONTENTS.ends(&fold_case(key));
         if trimmed.starts_with(['{', '[', '"']) && !is_content() {
             self.embedded_json(position, key, trimmed);
         }
     }
 
-    fn may_name_tool(&self, role: Role, value: &str) -> bool {
+    fn may_name_tool(&self, role: ArgumentRole, value: &str) -> bool {
         let is_write = || Name::new(&shown(value)).words().len() > 1 && names_write(value);
-        match (role.callee, self.checker.trust) {
+        match (role.callee, self.checker.tool_kind) {
             (Callee::WithArguments, _) => true,
-            (Callee::Yes, _) | (_, Trust::Writes) => false,
+            (Callee::Yes, _) | (_, ToolKind::Writes) => false,
             (Callee::Maybe, _) => names_write(value) && Name::new(&shown(value)).has_plain_write(),
             (Callee::No, _) => self.checker.searches(role) && role.selector == Selector::No && is_write(),
         }

@@ -1,6 +1,6 @@
 //! `printf` and `test`. As builtins they can set variables, and evaluate arithmetic that runs commands.
 
-use super::kind::Role;
+use super::kind::ValueRole;
 use super::program::{Program, Takes};
 use super::reading::{Read, Reading, hidden_option, unknown_option};
 use super::word::Word;
@@ -73,7 +73,7 @@ pub fn test(name: &str, program: &Program, arguments: &[Word]) -> Read<Reading> 
         },
         [left, operator, right] if COMPARISONS.iter().any(|known| operator.is(known)) => {
             if operator.is("-nt") || operator.is("-ot") {
-                reading.values.extend([(Role::Path, left.clone()), (Role::Path, right.clone())]);
+                reading.values.extend([(ValueRole::Path, left.clone()), (ValueRole::Path, right.clone())]);
             }
         }
         _ => {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::RegexSet;
 
-use super::kind::Role;
+use super::kind::ValueRole;
 use crate::config::SqlDialect;
 use crate::effect::languages::error::{CheckResult, StatementError};
 use crate::effect::languages::graphql::GraphQl;
@@ -22,16 +22,20 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new(patterns).unwrap_or_default()
 });
 
-pub fn check_sql(role: Role, text: &str, options: &Options, resources: &mut Resources) -> CheckResult {
+pub fn check_sql(role: ValueRole, text: &str, options: &Options, resources: &mut Resources) -> CheckResult {
     let (dialect, sql) = match role {
-        Role::Postgres if text.starts_with('\\') && PATTERNS.matches(text).matched(0) => return Ok(()),
-        Role::Sqlite | Role::Duckdb if text.starts_with('.') && PATTERNS.matches(text).matched(1) => {
+        ValueRole::Postgres if text.starts_with('\\') && PATTERNS.matches(text).matched(0) => return Ok(()),
+        ValueRole::Sqlite | ValueRole::Duckdb
+            if text.starts_with('.') && PATTERNS.matches(text).matched(1) =>
+        {
             return Ok(());
         }
-        Role::Postgres => (SqlDialect::Postgres, text),
-        Role::Sqlite => (SqlDialect::Sqlite, text),
-        Role::Duckdb => (SqlDialect::Duckdb, text),
-        Role::Mysql => (SqlDialect::Mysql, text.trim_end().trim_end_matches(';').trim_end_matches("\\G")),
+        ValueRole::Postgres => (SqlDialect::Postgres, text),
+        ValueRole::Sqlite => (SqlDialect::Sqlite, text),
+        ValueRole::Duckdb => (SqlDialect::Duckdb, text),
+        ValueRole::Mysql => {
+            (SqlDialect::Mysql, text.trim_end().trim_end_matches(';').trim_end_matches("\\G"))
+        }
         _ => (SqlDialect::Clickhouse, text),
     };
     // mysql acts on `\!` anywhere outside what it takes for quotes. sqlite3 and duckdb act on a line's leading dot.
@@ -47,8 +51,13 @@ pub fn check_sql(role: Role, text: &str, options: &Options, resources: &mut Reso
 }
 
 /// In its input, psql acts on a backslash anywhere, and pastes a variable in for `:name`.
-pub fn check_sql_input(role: Role, text: &str, options: &Options, resources: &mut Resources) -> CheckResult {
-    if role == Role::Postgres && (text.contains('\\') || PATTERNS.matches(text).matched(2)) {
+pub fn check_sql_input(
+    role: ValueRole,
+    text: &str,
+    options: &Options,
+    resources: &mut Resources,
+) -> CheckResult {
+    if role == ValueRole::Postgres && (text.contains('\\') || PATTERNS.matches(text).matched(2)) {
         return Err(own_command());
     }
     check_sql(role, text, options, resources)

@@ -5,7 +5,7 @@
 
 use super::forms;
 use super::grammar::Grammar;
-use super::kind::Role;
+use super::kind::ValueRole;
 use super::program::{Program, Reader, Takes};
 use super::reading::{Read, Reading, hidden_option, unknown_option};
 use super::word::{Content, Word};
@@ -159,7 +159,7 @@ impl Call<'_> {
             if value.prefix().starts_with(mark) {
                 // They expand `~` and variables in the path themselves.
                 reading.has_unresolved_path |= value.text().contains(['~', '$']);
-                reading.values.push((Role::Path, value.after(mark.len())));
+                reading.values.push((ValueRole::Path, value.after(mark.len())));
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Judges one command: its program's form, then the paths, statements and further commands that it is given.
 
-use super::judge::{Judge, Stream};
-use super::kind::Role;
+use super::checker::{LineChecker, Stream};
+use super::kind::ValueRole;
 use super::known::{is_harmless_variable, is_loop_variable};
-use super::places::{record_unknown_url, record_url};
+use super::locations::{record_unknown_url, record_url};
 use super::program::Prints;
 use super::reading::{Read, Reading};
 use super::syntax::split_assignment;
@@ -12,7 +12,7 @@ use super::{awk, clients, lookup, sed};
 use crate::effect::languages::error::{CheckResult, StatementError, excerpt};
 use crate::effect::languages::redis;
 
-impl Judge<'_> {
+impl LineChecker<'_> {
     /// Judges a program and its arguments, and returns what it prints.
     pub fn argv(&mut self, words: &[Word], input: Stream<'_>) -> Read<Stream<'static>> {
         let outcome = lookup::read(words, &self.options.commands).and_then(|reading| {
@@ -31,11 +31,11 @@ impl Judge<'_> {
         let Reading { mut values, inner, stdin, has_unresolved_path, .. } = reading;
         self.resources.has_unresolved_path |= has_unresolved_path;
         // A program enters its folder before it opens any path.
-        values.sort_by_key(|(role, _)| *role != Role::Folder);
+        values.sort_by_key(|(role, _)| *role != ValueRole::Folder);
         values.iter().try_for_each(|(role, word)| self.value(*role, word))?;
-        let with_role = |wanted: Role| values.iter().filter(move |(role, _)| *role == wanted);
+        let with_role = |wanted: ValueRole| values.iter().filter(move |(role, _)| *role == wanted);
         // mysql joins them, so a comment at the end of one could hide the quote that opens the next.
-        if with_role(Role::Mysql).count() > 1 {
+        if with_role(ValueRole::Mysql).count() > 1 {
             return Err(StatementError::may_write("`mysql` is only known with one `-e`"));
         }
         if let Some(role) = stdin {
@@ -46,8 +46,8 @@ impl Judge<'_> {
             };
             clients::check_sql_input(role, text, self.options, self.resources)?;
         }
-        let placeholder = with_role(Role::Placeholder).next_back().map(|(_, word)| word.text());
-        let gets_names = input == Stream::Names && with_role(Role::List).count() == 0;
+        let placeholder = with_role(ValueRole::Placeholder).next_back().map(|(_, word)| word.text());
+        let gets_names = input == Stream::Names && with_role(ValueRole::List).count() == 0;
         for (role, mut words) in inner {
             add_input(&mut words, role, placeholder, gets_names);
             self.inner(role, &words)?;
@@ -55,37 +55,37 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn value(&mut self, role: Role, word: &Word) -> CheckResult {
+    fn value(&mut self, role: ValueRole, word: &Word) -> CheckResult {
         match role {
-            Role::Url => return record_url(word, self.resources),
-            Role::Source if word.text().contains("://") => return record_url(word, self.resources),
-            Role::Source if word.literal().is_none() && !word.prefix().starts_with(['.', '/', '~']) => {
+            ValueRole::Url => return record_url(word, self.resources),
+            ValueRole::Source if word.text().contains("://") => return record_url(word, self.resources),
+            ValueRole::Source if word.literal().is_none() && !word.prefix().starts_with(['.', '/', '~']) => {
                 self.resources.has_unresolved_path = true;
                 record_unknown_url(word, self.resources);
             }
-            Role::Route => record_unknown_url(word, self.resources),
-            Role::Path | Role::Source => self.folders.record(word, self.resources),
-            Role::Pathspec => self.folders.record_pathspec(word, self.resources),
-            Role::List => {
+            ValueRole::Route => record_unknown_url(word, self.resources),
+            ValueRole::Path | ValueRole::Source => self.folders.record(word, self.resources),
+            ValueRole::Pathspec => self.folders.record_pathspec(word, self.resources),
+            ValueRole::List => {
                 self.folders.record(word, self.resources);
                 self.resources.has_unresolved_path = true;
             }
-            Role::Folder => self.folders = self.folders.enter(word),
+            ValueRole::Folder => self.folders = self.folders.enter(word),
             _ => return self.statement(role, known_text(word)?),
         }
         Ok(())
     }
 
-    fn statement(&mut self, role: Role, text: &str) -> CheckResult {
+    fn statement(&mut self, role: ValueRole, text: &str) -> CheckResult {
         match role {
-            Role::Sed => sed::check(text),
-            Role::Awk => {
+            ValueRole::Sed => sed::check(text),
+            ValueRole::Awk => {
                 awk::check(text).map(|reads_files| self.resources.has_unresolved_path |= reads_files)
             }
-            Role::Line => self.inner_line(text),
-            Role::Variable => self.check_variable(text),
-            Role::Placeholder => Ok(()),
-            Role::GraphqlField => clients::check_graphql_field(text, self.options, self.resources),
+            ValueRole::Line => self.inner_line(text),
+            ValueRole::Variable => self.check_variable(text),
+            ValueRole::Placeholder => Ok(()),
+            ValueRole::GraphqlField => clients::check_graphql_field(text, self.options, self.resources),
             _ => clients::check_sql(role, text, self.options, self.resources),
         }
     }
@@ -98,12 +98,12 @@ impl Judge<'_> {
         outcome
     }
 
-    fn inner(&mut self, role: Role, words: &[Word]) -> CheckResult {
+    fn inner(&mut self, role: ValueRole, words: &[Word]) -> CheckResult {
         let texts = || words.iter().map(known_text).collect::<Read<Vec<_>>>();
-        let is_assignment = |word: &&Word| role == Role::EnvCommand && word.prefix().contains('=');
+        let is_assignment = |word: &&Word| role == ValueRole::EnvCommand && word.prefix().contains('=');
         match role {
-            Role::Redis => redis::check_argv(&texts()?, self.options, self.resources),
-            Role::JoinedLine => self.inner_line(&texts()?.join(" ")),
+            ValueRole::Redis => redis::check_argv(&texts()?, self.options, self.resources),
+            ValueRole::JoinedLine => self.inner_line(&texts()?.join(" ")),
             _ => {
                 let (assignments, command) = words.split_at(words.iter().take_while(is_assignment).count());
                 self.assignments(assignments)?;
@@ -138,10 +138,10 @@ impl Judge<'_> {
 }
 
 /// Puts into a command what xargs would take from its input.
-fn add_input(words: &mut Vec<Word>, role: Role, placeholder: Option<&str>, gets_names: bool) {
+fn add_input(words: &mut Vec<Word>, role: ValueRole, placeholder: Option<&str>, gets_names: bool) {
     let (shape, content) =
         if gets_names { (Shape::Pattern, Content::Name) } else { (Shape::Any, Content::Unknown) };
-    if role == Role::InputCommand {
+    if role == ValueRole::InputCommand {
         words.push(Word::unknown("", "the input of xargs", shape).with_content(content));
     }
     let Some(placeholder) = placeholder else { return };

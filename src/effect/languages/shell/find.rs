@@ -1,7 +1,7 @@
 //! `find`: its starting points, then an expression whose tests and actions are listed in its file.
 
 use super::forms::scan;
-use super::kind::Role;
+use super::kind::ValueRole;
 use super::program::{Program, Takes};
 use super::reading::{Read, Reading, hidden_option};
 use super::word::{Content, Shape, Word};
@@ -20,11 +20,11 @@ pub fn read(name: &str, program: &Program, arguments: &[Word]) -> Read<Reading> 
         if start.may_hide_option() {
             return Err(hidden_option(name, start));
         }
-        scan.reading.values.push((Role::Path, start.clone()));
+        scan.reading.values.push((ValueRole::Path, start.clone()));
         scan.next();
     }
     if scan.reading.values.is_empty() {
-        scan.reading.values.push((Role::Path, Word::new(".")));
+        scan.reading.values.push((ValueRole::Path, Word::new(".")));
     }
     while let Some(word) = scan.next() {
         let text = word.literal().unwrap_or_default();
@@ -40,7 +40,7 @@ pub fn read(name: &str, program: &Program, arguments: &[Word]) -> Read<Reading> 
             }
             Some(_) => {}
             None if matches!(text, "-exec" | "-execdir") => {
-                scan.reading.inner.push((Role::Command, command(&mut scan.rest)?));
+                scan.reading.inner.push((ValueRole::Command, command(&mut scan.rest)?));
                 scan.reading.has_unresolved_path |= text == "-execdir";
             }
             None => scan.unlisted(word, text)?,

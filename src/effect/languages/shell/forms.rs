@@ -1,14 +1,14 @@
 //! Finds a command's subcommand, and a form of it that the arguments fit.
 
-use super::kind::Role;
-use super::options::Scan;
-use super::program::{Form, Node, Program};
+use super::kind::ValueRole;
+use super::options::ArgumentCursor;
+use super::program::{CommandNode, Form, Program};
 use super::reading::{Read, Reading, hidden_option};
 use super::word::Word;
 use crate::effect::languages::error::{ErrorKind, StatementError};
 
-pub fn scan<'a>(name: &str, program: &'a Program, arguments: &'a [Word]) -> Scan<'a> {
-    Scan {
+pub fn scan<'a>(name: &str, program: &'a Program, arguments: &'a [Word]) -> ArgumentCursor<'a> {
+    ArgumentCursor {
         program,
         command: name.to_owned(),
         rest: arguments,
@@ -54,12 +54,12 @@ fn is_required(form: &Form, word: &Word) -> bool {
     form.requires.iter().any(|option| word.prefix().split('=').next() == Some(option))
 }
 
-fn is_given(scan: &Scan<'_>, options: &[String]) -> bool {
+fn is_given(scan: &ArgumentCursor<'_>, options: &[String]) -> bool {
     scan.given.iter().any(|name| options.iter().any(|option| option == name))
 }
 
 /// Reads up to the last word of the subcommand. The options after that word are left to its forms.
-fn subcommand<'a>(scan: &mut Scan<'a>) -> Read<&'a Node> {
+fn subcommand<'a>(scan: &mut ArgumentCursor<'a>) -> Read<&'a CommandNode> {
     let program = scan.program;
     let mut node = &program.root;
     while !node.children.is_empty() {
@@ -93,7 +93,7 @@ fn no_subcommand(command: &str, word: &Word) -> StatementError {
     StatementError::may_write(format!("{word} is not a subcommand of `{command}` that is known to only read"))
 }
 
-fn no_form(scan: &Scan<'_>, node: &Node) -> StatementError {
+fn no_form(scan: &ArgumentCursor<'_>, node: &CommandNode) -> StatementError {
     let command = &scan.command;
     if let Some(word) =
         scan.rest.first().filter(|word| !word.is_option() && !node.children.is_empty() && !node.writes)
@@ -111,14 +111,14 @@ fn no_form(scan: &Scan<'_>, node: &Node) -> StatementError {
     StatementError::new(kind, reason)
 }
 
-fn arguments_of(scan: &mut Scan<'_>, form: &Form) -> Read<()> {
+fn arguments_of(scan: &mut ArgumentCursor<'_>, form: &Form) -> Read<()> {
     let is_harmless_from = |slot: usize| {
         let rest = form.operands.get(slot..).unwrap_or_default();
         rest.last().is_some_and(|last| last.repeats) && rest.iter().all(|operand| operand.kind.is_harmless())
     };
     scan.takes_any_operand = form.requires.is_empty()
         && is_harmless_from(0)
-        && form.operands.iter().all(|slot| slot.kind.role == Role::Text);
+        && form.operands.iter().all(|slot| slot.kind.role == ValueRole::Text);
     let (mut slot, mut count, mut is_after_dashes, mut follows_dashes) = (0, 0, false, false);
     while let Some(word) = scan.rest.first() {
         let operand = form.operands.get(slot);
@@ -139,7 +139,7 @@ fn arguments_of(scan: &mut Scan<'_>, form: &Form) -> Read<()> {
             continue;
         }
         if let Some(role) = role.filter(|role| role.takes_rest()) {
-            if role == Role::DashedCommand && !follows_dashes {
+            if role == ValueRole::DashedCommand && !follows_dashes {
                 let reason = format!("`{}` needs `--` before {word}", scan.command);
                 return Err(StatementError::may_write(reason));
             }
@@ -160,7 +160,8 @@ fn arguments_of(scan: &mut Scan<'_>, form: &Form) -> Read<()> {
             if !is_harmless_from(slot) {
                 return Err(hidden_option(&scan.command, word));
             }
-            scan.reading.has_unresolved_path |= form.operands.iter().any(|slot| slot.kind.role != Role::Text);
+            scan.reading.has_unresolved_path |=
+                form.operands.iter().any(|slot| slot.kind.role != ValueRole::Text);
         }
         scan.reading.add(&scan.command, &operand.kind, word.clone())?;
         is_after_dashes |= scan.program.operand_ends_options;
@@ -170,17 +171,17 @@ fn arguments_of(scan: &mut Scan<'_>, form: &Form) -> Read<()> {
 }
 
 /// `slot` is the first of the form's operands that is not used up, and `count` how many words they took.
-fn finish(scan: &mut Scan<'_>, form: &Form, slot: usize, count: usize) -> Read<()> {
+fn finish(scan: &mut ArgumentCursor<'_>, form: &Form, slot: usize, count: usize) -> Read<()> {
     let mut unfilled = form.operands.iter().skip(slot + usize::from(count > slot));
     if unfilled.clone().any(|operand| operand.is_required) {
         let reason = format!("`{}` lacks an operand, and so may take commands from its input", scan.command);
         return Err(StatementError::may_write(reason));
     }
     let reads_folder = form.reads_folder || is_given(scan, &scan.program.reads_folder_with);
-    let has_path = form.operands.iter().any(|operand| operand.kind.role == Role::Path)
-        && !unfilled.any(|operand| operand.kind.role == Role::Path);
+    let has_path = form.operands.iter().any(|operand| operand.kind.role == ValueRole::Path)
+        && !unfilled.any(|operand| operand.kind.role == ValueRole::Path);
     if reads_folder && !has_path {
-        scan.reading.values.push((Role::Path, Word::new(".")));
+        scan.reading.values.push((ValueRole::Path, Word::new(".")));
     }
     scan.reading.has_unresolved_path |= form.is_remote;
     (scan.reading.stdin, scan.reading.prints) = (form.stdin, form.prints);

@@ -10,7 +10,7 @@ use super::word::{Shape, Word};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::EnumString)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum Role {
+pub enum ValueRole {
     #[default]
     Text,
     /// A file or folder that is read.
@@ -59,9 +59,9 @@ pub enum Role {
     Redis,
 }
 
-impl Role {
+impl ValueRole {
     pub fn takes_rest(self) -> bool {
-        use Role::*;
+        use ValueRole::*;
         matches!(self, Command | EnvCommand | InputCommand | DashedCommand | JoinedLine | Redis)
     }
 }
@@ -69,9 +69,9 @@ impl Role {
 /// A role, and limits on the value.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Kind {
+pub struct ValueKind {
     #[serde(rename = "is")]
-    pub role: Role,
+    pub role: ValueRole,
     #[serde(skip)]
     pub choices: Vec<String>,
     /// The whole value must match.
@@ -90,8 +90,8 @@ pub struct Kind {
     allows_environment: bool,
 }
 
-impl Kind {
-    pub fn of(role: Role) -> Self {
+impl ValueKind {
+    pub fn of(role: ValueRole) -> Self {
         Self { role, ..Self::default() }
     }
 
@@ -101,7 +101,7 @@ impl Kind {
 
     /// Whether no value at all could make the program write.
     pub fn is_harmless(&self) -> bool {
-        use Role::*;
+        use ValueRole::*;
         matches!(self.role, Text | Path | Pathspec | List | Folder) && !self.is_limited()
     }
 
@@ -112,7 +112,7 @@ impl Kind {
     pub fn admits(&self, word: &Word) -> bool {
         let is_known = match word.shape() {
             Shape::Literal => true,
-            Shape::Home => self.role == Role::Path,
+            Shape::Home => self.role == ValueRole::Path,
             Shape::Environment => self.allows_environment,
             _ => false,
         };
@@ -126,8 +126,8 @@ impl Kind {
 
     pub fn is_write(&self, word: &Word) -> bool {
         match self.role {
-            Role::Write => true,
-            Role::Output => !word.is("-") && !word.is("/dev/null"),
+            ValueRole::Write => true,
+            ValueRole::Output => !word.is("-") && !word.is("/dev/null"),
             _ => self.writes.as_ref().is_some_and(|pattern| pattern.is_match(word.text())),
         }
     }

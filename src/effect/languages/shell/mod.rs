@@ -5,18 +5,18 @@
 
 mod awk;
 mod builtins;
+mod checker;
 mod clients;
 mod cloud;
 mod commands;
 mod find;
 mod forms;
 mod grammar;
-mod judge;
 mod kind;
 mod known;
+mod locations;
 mod lookup;
 mod options;
-mod places;
 mod program;
 mod reading;
 mod sed;
@@ -26,7 +26,7 @@ mod tests;
 mod walk;
 mod word;
 
-use self::judge::{Judge, Stream};
+use self::checker::{LineChecker, Stream};
 pub use self::known::{is_harmless_variable, is_known_program};
 use self::word::Word;
 use super::error::{CheckResult, StatementError};
@@ -35,7 +35,7 @@ use super::resources::Resources;
 
 pub fn check_line(line: &str, options: &Options, resources: &mut Resources) -> CheckResult {
     options.check_length(line)?;
-    Judge::run(options, resources, |judge| judge.line(line))
+    LineChecker::run(options, resources, |judge| judge.line(line))
 }
 
 /// Checks a program and its arguments, which are run with no shell.
@@ -56,7 +56,7 @@ pub fn check_argv(words: &[&str], options: &Options, resources: &mut Resources) 
     let is_find = words.first().is_some_and(|program| program.is("find"));
     let is_operator =
         |word: &Word| matches!(word.text(), "|" | "|&" | "&" | "&&" | "||") || (word.is(";") && !is_find);
-    Judge::run(options, resources, |judge| {
+    LineChecker::run(options, resources, |judge| {
         judge.argv(&words, Stream::Unknown)?;
         if !words.iter().any(|word| word.is("") || is_operator(word)) {
             return Ok(());

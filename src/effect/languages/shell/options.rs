@@ -1,6 +1,6 @@
 //! Reads one option, or one cluster of them, as getopt does. An abbreviation is never taken for an option.
 
-use super::kind::{Kind, Role};
+use super::kind::{ValueKind, ValueRole};
 use super::program::{OptionTable, Program, Takes};
 use super::reading::{Read, Reading, hidden_option, unknown_option, writing_option};
 use super::word::{Shape, Word};
@@ -11,7 +11,7 @@ const NUMBER: &str = "-NUMBER";
 
 /// A command's arguments, partly read.
 #[derive(Clone)]
-pub struct Scan<'a> {
+pub struct ArgumentCursor<'a> {
     pub program: &'a Program,
     /// The program's name and its subcommands so far.
     pub command: String,
@@ -25,7 +25,7 @@ pub struct Scan<'a> {
     pub reading: Reading,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> ArgumentCursor<'a> {
     pub fn next(&mut self) -> Option<&'a Word> {
         self.rest.split_off_first()
     }
@@ -72,7 +72,7 @@ impl<'a> Scan<'a> {
             }
             // Go's programs drop the `=` of `-f=value`, and others keep it.
             if value.prefix().starts_with('=') && !value.is("=") {
-                let is_text = |kind: &Kind| kind.role == Role::Text && kind.is_harmless();
+                let is_text = |kind: &ValueKind| kind.role == ValueRole::Text && kind.is_harmless();
                 if !option.1.kinds().iter().all(is_text) {
                     return self.unlisted(word, "");
                 }
@@ -135,7 +135,7 @@ impl<'a> Scan<'a> {
             // Where some option takes a file, this one may too.
             let mut kinds =
                 self.tables.iter().flatten().flat_map(|table| table.values()).flat_map(Takes::kinds);
-            self.reading.has_unresolved_path |= kinds.any(|kind| kind.role != Role::Text);
+            self.reading.has_unresolved_path |= kinds.any(|kind| kind.role != ValueRole::Text);
             return Ok(());
         }
         let abbreviates = |option: &str| name.len() > 3 && name.starts_with("--") && option.starts_with(name);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::grammar::{Grammar, split_entries};
-use super::kind::{Kind, Role};
+use super::kind::{ValueKind, ValueRole};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,7 +27,7 @@ pub struct ProgramFile {
     writing_options: String,
     writing_commands: String,
     sets: HashMap<String, String>,
-    kinds: HashMap<String, Kind>,
+    kinds: HashMap<String, ValueKind>,
     group_options: HashMap<String, String>,
     grammar: Grammar,
     form: Vec<FormEntry>,
@@ -43,7 +43,7 @@ struct FormEntry {
     options_first: bool,
     reads_folder: bool,
     is_remote: bool,
-    stdin: Option<Role>,
+    stdin: Option<ValueRole>,
     prints: Option<Prints>,
 }
 
@@ -73,14 +73,14 @@ pub enum Reader {
 pub enum Takes {
     Nothing,
     /// A value only if it is in the same word.
-    Attached(Kind),
+    Attached(ValueKind),
     /// The same, and it must have the value.
-    Joined(Kind),
-    Values(Vec<Kind>),
+    Joined(ValueKind),
+    Values(Vec<ValueKind>),
 }
 
 impl Takes {
-    pub fn kinds(&self) -> &[Kind] {
+    pub fn kinds(&self) -> &[ValueKind] {
         match self {
             Self::Nothing => &[],
             Self::Attached(kind) | Self::Joined(kind) => std::slice::from_ref(kind),
@@ -92,7 +92,7 @@ impl Takes {
 pub type OptionTable = HashMap<String, Takes>;
 
 pub struct Operand {
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub is_required: bool,
     pub repeats: bool,
 }
@@ -107,24 +107,24 @@ pub struct Form {
     pub reads_folder: bool,
     pub is_remote: bool,
     /// The language of the statements that it reads from its input.
-    pub stdin: Option<Role>,
+    pub stdin: Option<ValueRole>,
     pub prints: Option<Prints>,
 }
 
 /// The program itself, a subcommand or a group of them.
 #[derive(Default)]
-pub struct Node {
+pub struct CommandNode {
     /// The options that may stand before the next subcommand.
     pub options: OptionTable,
     /// Indexes into the program's forms, in the order in which they are tried.
     pub forms: Vec<usize>,
-    pub children: HashMap<String, Node>,
+    pub children: HashMap<String, CommandNode>,
     pub writes: bool,
 }
 
 pub struct Program {
     pub reader: Option<Reader>,
-    pub root: Node,
+    pub root: CommandNode,
     pub forms: Vec<Form>,
     pub any_option: bool,
     pub whole_options: bool,
@@ -138,7 +138,7 @@ pub struct Program {
     pub grammar: Grammar,
 }
 
-impl Node {
+impl CommandNode {
     fn descend(&mut self, command: &str) -> &mut Self {
         command.split_whitespace().fold(self, |node, word| node.children.entry(word.to_owned()).or_default())
     }
@@ -154,8 +154,11 @@ impl ProgramFile {
             let (requires, reads_folder) = (self.requires.clone(), self.reads_folder);
             self.form.push(FormEntry { operands, requires, reads_folder, ..FormEntry::default() });
         }
-        let mut root =
-            Node { options: self.option_table(&self.options)?, writes: self.writes, ..Node::default() };
+        let mut root = CommandNode {
+            options: self.option_table(&self.options)?,
+            writes: self.writes,
+            ..CommandNode::default()
+        };
         for (index, entry) in self.form.iter().enumerate() {
             if entry.commands.is_empty() {
                 root.forms.push(index);
@@ -223,13 +226,13 @@ impl ProgramFile {
         Ok((name, Takes::Values(kinds.split(',').map(|kind| self.kind(kind)).collect::<Result<_, _>>()?)))
     }
 
-    fn kind(&self, name: &str) -> Result<Kind, String> {
+    fn kind(&self, name: &str) -> Result<ValueKind, String> {
         if name.is_empty() {
-            Ok(Kind::default())
+            Ok(ValueKind::default())
         } else if name.contains(|c: char| c == '|' || c.is_ascii_lowercase() || c.is_ascii_digit()) {
-            Ok(Kind::one_of(name))
+            Ok(ValueKind::one_of(name))
         } else {
-            let built_in = || name.parse().ok().map(Kind::of);
+            let built_in = || name.parse().ok().map(ValueKind::of);
             self.kinds
                 .get(name)
                 .cloned()

@@ -1,6 +1,6 @@
 //! What a command's arguments turned out to be.
 
-use super::kind::{Kind, Role};
+use super::kind::{ValueKind, ValueRole};
 use super::program::Prints;
 use super::word::Word;
 use crate::effect::languages::error::StatementError;
@@ -10,18 +10,18 @@ pub type Read<T> = Result<T, StatementError>;
 /// The parts of a command that are still to be judged or recorded.
 #[derive(Clone, Default)]
 pub struct Reading {
-    pub values: Vec<(Role, Word)>,
+    pub values: Vec<(ValueRole, Word)>,
     /// The commands and statements that it runs.
-    pub inner: Vec<(Role, Vec<Word>)>,
+    pub inner: Vec<(ValueRole, Vec<Word>)>,
     /// The language of the statements that it reads from its input.
-    pub stdin: Option<Role>,
+    pub stdin: Option<ValueRole>,
     pub prints: Option<Prints>,
     pub has_unresolved_path: bool,
 }
 
 impl Reading {
     /// Adds a value, if it is within its kind's limits. `owner` is the command or the option that takes it.
-    pub fn add(&mut self, owner: &str, kind: &Kind, word: Word) -> Read<()> {
+    pub fn add(&mut self, owner: &str, kind: &ValueKind, word: Word) -> Read<()> {
         if kind.is_write(&word) {
             return Err(StatementError::writes(format!("`{owner}` writes when it is given {word}")));
         }
@@ -31,7 +31,7 @@ impl Reading {
             )));
         }
         self.has_unresolved_path |= kind.may_read_files(&word);
-        if !matches!(kind.role, Role::Text | Role::Output) {
+        if !matches!(kind.role, ValueRole::Text | ValueRole::Output) {
             self.values.push((kind.role, word));
         }
         Ok(())

@@ -1,4 +1,4 @@
-use super::program::{Node, Program, Takes};
+use super::program::{CommandNode, Program, Takes};
 use super::*;
 use crate::config::{Limits, Policy};
 use crate::effect::languages::ErrorKind;
@@ -223,7 +223,11 @@ fn each_file_is_consistent() {
 }
 
 /// Each subcommand's words, with its node.
-fn subcommands<'a>(node: &'a Node, words: &[&'a str], found: &mut Vec<(Vec<&'a str>, &'a Node)>) {
+fn subcommands<'a>(
+    node: &'a CommandNode,
+    words: &[&'a str],
+    found: &mut Vec<(Vec<&'a str>, &'a CommandNode)>,
+) {
     found.push((words.to_vec(), node));
     node.children.iter().for_each(|(word, child)| subcommands(child, &[words, &[word]].concat(), found));
 }

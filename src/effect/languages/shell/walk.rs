@@ -1,10 +1,10 @@
 //! Walks a parsed line: its lists, pipelines, loops, substitutions and redirections.
 
-use super::judge::{Judge, Stream};
+use super::checker::{LineChecker, Stream};
 use super::known::is_environment_setting;
 use super::reading::Read;
-use super::syntax::{self, Body, Command, Joint, List, Redirection, Simple};
-use super::word::{Content, Shape, Source, Word};
+use super::syntax::{self, Body, Command, List, Redirection, Separator, Simple};
+use super::word::{Content, ExpansionSource, Shape, Word};
 use crate::effect::languages::error::{CheckResult, StatementError};
 use crate::effect::languages::resources::Resources;
 
@@ -12,7 +12,7 @@ const HARMLESS_OUTPUTS: [&str; 3] = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 /// bash opens a connection for these.
 const SOCKETS: [&str; 2] = ["/dev/tcp/", "/dev/udp/"];
 
-impl Judge<'_> {
+impl LineChecker<'_> {
     pub fn line(&mut self, line: &str) -> CheckResult {
         self.list(&syntax::parse(line, self.depth, self.max_depth())?).map(drop)
     }
@@ -21,10 +21,11 @@ impl Judge<'_> {
     fn list(&mut self, list: &List) -> Read<Stream<'static>> {
         let (mut possible, mut output) = (self.folders.clone(), Stream::Unknown);
         for pipeline in list {
-            if pipeline.joint != Joint::And {
+            if pipeline.separator != Separator::And {
                 self.folders = possible.clone();
             }
-            let is_sure = pipeline.joint != Joint::Or && !pipeline.is_negated && pipeline.commands.len() == 1;
+            let is_sure =
+                pipeline.separator != Separator::Or && !pipeline.is_negated && pipeline.commands.len() == 1;
             for (index, command) in pipeline.commands.iter().enumerate() {
                 let before = self.folders.clone();
                 output = self.command(command, (index > 0).then_some(output))?;
@@ -86,13 +87,17 @@ impl Judge<'_> {
 
     /// `outputs` is what the command's substitutions print.
     fn resolved(&self, words: &[Word], outputs: &[Stream<'_>]) -> Vec<Word> {
-        let content_of = |source: &Source| match source {
-            Source::Substitution(index) if outputs.get(*index) == Some(&Stream::Names) => Content::Name,
-            Source::Substitution(_) => Content::Unknown,
+        let content_of = |source: &ExpansionSource| match source {
+            ExpansionSource::Substitution(index) if outputs.get(*index) == Some(&Stream::Names) => {
+                Content::Name
+            }
+            ExpansionSource::Substitution(_) => Content::Unknown,
             // The shell sets it again after each command.
-            Source::Variable(name) if name == "_" => Content::Unknown,
-            Source::Variable(name) if name == "PWD" || is_environment_setting(name) => Content::NoOption,
-            Source::Variable(name) => {
+            ExpansionSource::Variable(name) if name == "_" => Content::Unknown,
+            ExpansionSource::Variable(name) if name == "PWD" || is_environment_setting(name) => {
+                Content::NoOption
+            }
+            ExpansionSource::Variable(name) => {
                 self.variables.iter().find(|(open, _)| open == name).map_or(Content::Unknown, |(_, it)| *it)
             }
         };
@@ -132,8 +137,9 @@ impl Judge<'_> {
                 words.extend_from_slice(&simple.comment);
                 let reason = "an interactive zsh would pass its comment as arguments; leave the comment out";
                 // The comment's words are no files worth recording.
-                let outcome =
-                    Judge::run(self.options, &mut Resources::default(), |judge| judge.argv(&words, input));
+                let outcome = LineChecker::run(self.options, &mut Resources::default(), |judge| {
+                    judge.argv(&words, input)
+                });
                 outcome.map(|()| Stream::Unknown).map_err(|_| StatementError::may_write(reason))
             }
         }

@@ -35,7 +35,7 @@ pub enum Content {
 }
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum ExpansionSource {
     Variable(String),
     /// An index into the substitutions of the word's command.
     Substitution(usize),
@@ -50,7 +50,7 @@ pub struct Word {
     shape: Shape,
     content: Content,
     /// If it has just one expansion: what is expanded, and where in `text` that ends.
-    source: Option<(Source, usize)>,
+    source: Option<(ExpansionSource, usize)>,
 }
 
 fn is_name(text: &str) -> bool {
@@ -83,22 +83,22 @@ impl Word {
         self.push(written);
     }
 
-    pub fn push_source(&mut self, written: &str, shape: Shape, source: Source) {
+    pub fn push_source(&mut self, written: &str, shape: Shape, source: ExpansionSource) {
         let is_first = self.shape == Shape::Literal;
         self.push_expansion(written, shape);
         self.source = is_first.then_some((source, self.text.len()));
     }
 
     /// The word as it is, given what each variable and substitution is known to yield.
-    pub fn resolved(&self, content_of: impl Fn(&Source) -> Content) -> Self {
+    pub fn resolved(&self, content_of: impl Fn(&ExpansionSource) -> Content) -> Self {
         let mut word = self.clone();
         let Some((source, end)) = word.source.take() else { return word };
         let (is_split, suffix) = (self.shape == Shape::Any, self.text.get(end..).unwrap_or_default());
         let (shape, content) = match (content_of(&source), source) {
             // The expansion may be empty, and so leave the text after it at the start.
             _ if suffix.starts_with('-') => return word,
-            (Content::Name, Source::Variable(_)) => (Shape::One, Content::Name),
-            (Content::Name, Source::Substitution(_)) if is_split && self.known == 0 => {
+            (Content::Name, ExpansionSource::Variable(_)) => (Shape::One, Content::Name),
+            (Content::Name, ExpansionSource::Substitution(_)) if is_split && self.known == 0 => {
                 (Shape::Pattern, Content::Name)
             }
             (Content::Name | Content::NoOption, _) if !is_split => (self.shape, Content::NoOption),

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::cursor::{Parsed, Parser, is_name_char};
-use super::tree::{Body, Command, Joint, List, Pipeline, Redirection, Simple};
+use super::tree::{Body, Command, List, Pipeline, Redirection, Separator, Simple};
 use super::words::split_assignment;
 use crate::effect::languages::error::{CheckResult, StatementError};
 use crate::effect::languages::shell::word::Word;
@@ -58,20 +58,20 @@ impl Parser<'_> {
         if self.depth > self.max_depth {
             return Err(StatementError::too_large(format!("it nests deeper than {} levels", self.max_depth)));
         }
-        let (mut list, mut joint) = (List::new(), Joint::Sequence);
+        let (mut list, mut separator) = (List::new(), Separator::Sequence);
         loop {
             self.skip_lines()?;
             let is_closed = matches!(self.peek(), None | Some(')'))
                 || CLOSING_KEYWORDS.iter().any(|keyword| self.is_at_keyword(keyword));
-            if is_closed && joint == Joint::Sequence && !list.is_empty() {
+            if is_closed && separator == Separator::Sequence && !list.is_empty() {
                 break;
             }
-            let mut pipeline = self.pipeline(joint)?;
-            joint = Joint::Sequence;
+            let mut pipeline = self.pipeline(separator)?;
+            separator = Separator::Sequence;
             if self.eat("&&") {
-                joint = Joint::And;
+                separator = Separator::And;
             } else if self.eat("||") {
-                joint = Joint::Or;
+                separator = Separator::Or;
             } else if self.eat("&") {
                 pipeline.commands.iter_mut().for_each(|command| command.is_background = true);
             } else if !self.eat(";") && !matches!(self.peek(), None | Some('\n' | ')')) {
@@ -83,7 +83,7 @@ impl Parser<'_> {
         Ok(list)
     }
 
-    fn pipeline(&mut self, joint: Joint) -> Parsed<Pipeline> {
+    fn pipeline(&mut self, separator: Separator) -> Parsed<Pipeline> {
         let is_negated = self.eat("! ");
         let mut commands = vec![self.command()?];
         while !self.rest.starts_with("||") && self.eat("|") {
@@ -93,7 +93,7 @@ impl Parser<'_> {
             self.skip_lines()?;
             commands.push(self.command()?);
         }
-        Ok(Pipeline { joint, is_negated, commands })
+        Ok(Pipeline { separator, is_negated, commands })
     }
 
     fn command(&mut self) -> Parsed<Command> {

@@ -5,7 +5,7 @@ use std::mem;
 use super::cursor::{Parsed, Parser, ends_word, is_name_char};
 use crate::effect::languages::error::CheckResult;
 use crate::effect::languages::shell::known::is_environment_setting;
-use crate::effect::languages::shell::word::{Shape, Source, Word};
+use crate::effect::languages::shell::word::{ExpansionSource, Shape, Word};
 
 impl Parser<'_> {
     pub fn dollar(&mut self, word: &mut Word, is_quoted: bool) -> CheckResult {
@@ -44,7 +44,7 @@ impl Parser<'_> {
         if text.ends_with('\\') { Err(self.error("an escaped quote in `$'...'`")) } else { Ok(()) }
     }
 
-    fn parameter(&mut self, starts_word: bool) -> Parsed<(Shape, Option<Source>)> {
+    fn parameter(&mut self, starts_word: bool) -> Parsed<(Shape, Option<ExpansionSource>)> {
         let has_braces = self.eat("{");
         let is_special = self.rest.starts_with(['?', '$']);
         let name = if is_special { self.take_char() } else { self.take_while(is_name_char) };
@@ -57,7 +57,7 @@ impl Parser<'_> {
             return Err(self.error("an expansion other than `$NAME`, `${NAME}` or `$(command)`"));
         }
         let ends_folder = self.peek().is_none_or(|c| matches!(c, '/' | '"') || ends_word(c));
-        let source = Some(Source::Variable(name.to_owned()));
+        let source = Some(ExpansionSource::Variable(name.to_owned()));
         Ok(match name {
             // zsh edits a value with `$NAME:s/a/b/`.
             _ if has_default || self.rest.strip_prefix(':').is_some_and(|rest| !rest.starts_with('$')) => {
@@ -75,12 +75,12 @@ impl Parser<'_> {
         if self.eat("))") { Ok(Shape::One) } else { Err(self.error("arithmetic on more than plain numbers")) }
     }
 
-    pub fn substitution(&mut self) -> Parsed<Source> {
+    pub fn substitution(&mut self) -> Parsed<ExpansionSource> {
         let was_in_substitution = mem::replace(&mut self.is_in_substitution, true);
         let list = self.parenthesized()?;
         self.is_in_substitution = was_in_substitution;
         self.substitutions.push(list);
-        Ok(Source::Substitution(self.substitutions.len() - 1))
+        Ok(ExpansionSource::Substitution(self.substitutions.len() - 1))
     }
 
     pub fn backquoted(&mut self, word: &mut Word, shape: Shape) -> CheckResult {
@@ -101,7 +101,11 @@ impl Parser<'_> {
         };
         self.substitutions.push(inner.whole()?);
         self.words = inner.words;
-        word.push_source(self.since(start), shape, Source::Substitution(self.substitutions.len() - 1));
+        word.push_source(
+            self.since(start),
+            shape,
+            ExpansionSource::Substitution(self.substitutions.len() - 1),
+        );
         Ok(())
     }
 }

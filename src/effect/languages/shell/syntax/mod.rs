@@ -9,5 +9,5 @@ mod words;
 
 pub use commands::{check_characters, parse};
 pub use cursor::check_word_count;
-pub use tree::{Body, Command, Joint, List, Redirection, Simple};
+pub use tree::{Body, Command, List, Redirection, Separator, Simple};
 pub use words::split_assignment;

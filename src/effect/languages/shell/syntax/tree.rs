@@ -5,14 +5,14 @@ use crate::effect::languages::shell::word::Word;
 pub type List = Vec<Pipeline>;
 
 pub struct Pipeline {
-    pub joint: Joint,
+    pub separator: Separator,
     pub is_negated: bool,
     pub commands: Vec<Command>,
 }
 
 /// What stands before a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Joint {
+pub enum Separator {
     Sequence,
     And,
     Or,

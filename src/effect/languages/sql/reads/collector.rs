@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use sqlparser::ast::{Ident, ObjectName, TableAlias};
 use sqlparser::tokenizer::Location;
 
-use super::common_tables::{CommonTables, Node};
+use super::common_tables::{CommonTables, NodeAddress};
 use super::names::Naming;
-use super::scopes::{Scope, ScopeId, Source, Use};
+use super::scopes::{FromItem, Scope, ScopeId, Use};
 use crate::config::SqlDialect::{Bigquery, Mysql, Postgres};
 use crate::effect::languages::error::excerpt;
 use crate::effect::languages::reads::{Reads, SqlName, WholeRow};
@@ -34,7 +34,7 @@ pub struct Collector {
     pub current: ScopeId,
     pub common_tables: CommonTables,
     /// Made when a query is entered, or when it is first named as a common table.
-    query_scopes: HashMap<Node, ScopeId>,
+    query_scopes: HashMap<NodeAddress, ScopeId>,
     /// The names that are known to be no columns, or have been noted as a part of a dotted name.
     explained: HashSet<*const Ident>,
     /// Where the tree has a name.
@@ -62,7 +62,7 @@ impl Collector {
     }
 
     /// Lets a query name the sources of `outer`, and gives its scope.
-    pub fn nest(&mut self, query: Node, outer: ScopeId) -> ScopeId {
+    pub fn nest(&mut self, query: NodeAddress, outer: ScopeId) -> ScopeId {
         let id = self.query_scopes.get(&query).copied().unwrap_or_else(|| self.new_scope(Vec::new()));
         self.query_scopes.insert(query, id);
         if let Some(scope) = self.scopes.get_mut(id) {
@@ -123,7 +123,7 @@ impl Collector {
                 self.nest(query, self.current);
             }
             let aliases = parts.iter().map(|part| part.text.to_lowercase()).collect();
-            return self.add_source(Source { aliases, ..Source::default() });
+            return self.add_source(FromItem { aliases, ..FromItem::default() });
         }
         match (self.naming.dialect, idents, parts.as_slice()) {
             // `FROM t, t.list` unnests a column.
@@ -137,10 +137,10 @@ impl Collector {
         if self.naming.is_file(&table) {
             return unresolved(format!("{} may be a file", excerpt(&table)), "Read from a table.");
         }
-        self.add_source(Source { table: Some(table), whole_row, ..Source::default() })
+        self.add_source(FromItem { table: Some(table), whole_row, ..FromItem::default() })
     }
 
-    pub fn add_source(&mut self, source: Source) -> Flow {
+    pub fn add_source(&mut self, source: FromItem) -> Flow {
         self.sources += 1;
         if self.sources > MAX_SOURCES {
             return Flow::Break(too_large());

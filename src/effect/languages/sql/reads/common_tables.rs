@@ -9,69 +9,69 @@ use crate::config::SqlDialect::{Clickhouse, Mssql, Postgres, Sqlite};
 
 /// A place in the tree, by its address.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum NodeAddress {
     Query(*const Query),
     Select(*const Select),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Moment {
-    Before(Node),
-    After(Node),
+enum VisitEvent {
+    Before(NodeAddress),
+    After(NodeAddress),
 }
 
 #[derive(Default)]
 pub struct CommonTables {
     /// For each name, the queries that define it, innermost last.
-    in_scope: HashMap<String, Vec<Node>>,
+    in_scope: HashMap<String, Vec<NodeAddress>>,
     /// The names that come into scope later.
-    pending: HashMap<Moment, Vec<(String, Node)>>,
+    pending: HashMap<VisitEvent, Vec<(String, NodeAddress)>>,
 }
 
 impl CommonTables {
     /// The query of the common table with this key.
-    pub fn find(&self, key: &str) -> Option<Node> {
+    pub fn find(&self, key: &str) -> Option<NodeAddress> {
         self.in_scope.get(key)?.last().copied()
     }
 
     pub fn enter_query(&mut self, query: &Query, naming: Naming) {
-        self.enter(Node::Query(query));
+        self.enter(NodeAddress::Query(query));
         let Some(with) = &query.with else { return };
         for table in &with.cte_tables {
-            let body = Node::Query(&raw const *table.query);
+            let body = NodeAddress::Query(&raw const *table.query);
             let moment = match naming.dialect {
-                Postgres if with.recursive => Moment::Before(Node::Query(query)),
-                Sqlite | Mssql => Moment::Before(body),
-                Postgres => Moment::After(body),
+                Postgres if with.recursive => VisitEvent::Before(NodeAddress::Query(query)),
+                Sqlite | Mssql => VisitEvent::Before(body),
+                Postgres => VisitEvent::After(body),
                 // In the first term of a recursive query, the name is still that of a real table.
                 _ => recursive_term(&table.query, naming)
                     .filter(|_| with.recursive)
-                    .map_or(Moment::After(body), Moment::Before),
+                    .map_or(VisitEvent::After(body), VisitEvent::Before),
             };
             self.pending.entry(moment).or_default().push((naming.key(&table.alias.name), body));
         }
-        self.enter(Node::Query(query));
+        self.enter(NodeAddress::Query(query));
     }
 
-    pub fn enter(&mut self, node: Node) {
-        self.reach(Moment::Before(node));
+    pub fn enter(&mut self, node: NodeAddress) {
+        self.reach(VisitEvent::Before(node));
     }
 
     pub fn leave_query(&mut self, query: &Query, naming: Naming) {
         for table in query.with.iter().flat_map(|with| &with.cte_tables) {
             self.in_scope.get_mut(&naming.key(&table.alias.name)).and_then(Vec::pop);
         }
-        self.reach(Moment::After(Node::Query(query)));
+        self.reach(VisitEvent::After(NodeAddress::Query(query)));
     }
 
-    fn reach(&mut self, moment: Moment) {
+    fn reach(&mut self, moment: VisitEvent) {
         for (key, body) in self.pending.remove(&moment).unwrap_or_default() {
             self.in_scope.entry(key).or_default().push(body);
         }
     }
 }
 
-fn recursive_term(query: &Query, naming: Naming) -> Option<Node> {
+fn recursive_term(query: &Query, naming: Naming) -> Option<NodeAddress> {
     let SetExpr::SetOperation { op: SetOperator::Union, set_quantifier, right, .. } = &*query.body else {
         return None;
     };
@@ -81,8 +81,8 @@ fn recursive_term(query: &Query, naming: Naming) -> Option<Node> {
         _ => false,
     };
     match &**right {
-        SetExpr::Select(select) if recurses => Some(Node::Select(&raw const **select)),
-        SetExpr::Query(query) if recurses => Some(Node::Query(&raw const **query)),
+        SetExpr::Select(select) if recurses => Some(NodeAddress::Select(&raw const **select)),
+        SetExpr::Query(query) if recurses => Some(NodeAddress::Query(&raw const **query)),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ use sqlparser::ast::{
 };
 
 use super::collector::{Collector, Flow, idents, unresolved};
-use super::scopes::{Source, Use};
+use super::scopes::{FromItem, Use};
 use crate::config::SqlDialect::{Clickhouse, Duckdb, Mssql};
 use crate::effect::languages::error::excerpt;
 use crate::effect::languages::reads::WholeRow;
@@ -72,7 +72,7 @@ pub fn note_table_call(name: &ObjectName, args: &[FunctionArg], found: &mut Coll
         _ => note_call(name, args, found)?,
     }
     let aliases = parts.last().map(|last| last.value.to_lowercase()).into_iter().collect();
-    found.add_source(Source { aliases, ..Source::default() })
+    found.add_source(FromItem { aliases, ..FromItem::default() })
 }
 
 fn note_function(function: &Function, found: &mut Collector) -> Flow {

@@ -28,13 +28,13 @@ pub type ScopeId = usize;
 pub struct Scope {
     /// The scopes whose sources can be named from this one.
     pub outer: Vec<ScopeId>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<FromItem>,
     pub uses: BTreeSet<Use>,
 }
 
 /// One item of a FROM.
 #[derive(Default)]
-pub struct Source {
+pub struct FromItem {
     /// `None` for a subquery, a common table or a function.
     pub table: Option<TableName>,
     /// In lower case.
@@ -109,7 +109,7 @@ fn reachable(scopes: &[Scope], start: ScopeId) -> Vec<ScopeId> {
     found.into_iter().collect()
 }
 
-impl Source {
+impl FromItem {
     /// An inner source does not hide an outer one of the same name, since most engines fall back to that.
     fn is_called(&self, name: &SqlName) -> bool {
         self.has_alias(name) || self.has_table_name(name)

@@ -12,9 +12,9 @@ use sqlparser::ast::{
 use sqlparser::tokenizer::Location;
 
 use super::collector::{Collector, Flow, REPHRASE, idents, misread, unresolved};
-use super::common_tables::Node;
+use super::common_tables::NodeAddress;
 use super::expressions;
-use super::scopes::{ScopeId, Source, Use};
+use super::scopes::{FromItem, ScopeId, Use};
 use crate::config::SqlDialect::{Mysql, Postgres, Sqlite};
 use crate::effect::languages::reads::{Reads, WholeRow};
 use crate::effect::languages::sql::tables::table_queries;
@@ -120,7 +120,7 @@ impl Visitor for Walk<'_> {
         let outer = enclosing
             .filter(|_| self.detached.contains(&address))
             .map_or(self.found.current, |open| open.scope);
-        let scope = self.found.nest(Node::Query(query), outer);
+        let scope = self.found.nest(NodeAddress::Query(query), outer);
         let body = if let SetExpr::Query(body) = &*query.body { Some(&raw const **body) } else { None };
         self.queries.push(OpenQuery { scope, resumed: (!is_body).then_some(self.found.current), body });
         self.found.current = scope;
@@ -143,7 +143,7 @@ impl Visitor for Walk<'_> {
 
     /// Its scope stays the current one afterwards, for the query's ORDER BY.
     fn pre_visit_select(&mut self, select: &Select) -> Flow {
-        self.found.common_tables.enter(Node::Select(select));
+        self.found.common_tables.enter(NodeAddress::Select(select));
         self.found.current =
             self.found.new_scope(self.queries.last().map(|open| open.scope).into_iter().collect());
         self.found.explain(self.aliases(select));
@@ -211,7 +211,7 @@ impl Visitor for Walk<'_> {
                 );
             }
         }
-        self.found.add_source(Source::default())
+        self.found.add_source(FromItem::default())
     }
 
     fn post_visit_table_factor(&mut self, factor: &TableFactor) -> Flow {

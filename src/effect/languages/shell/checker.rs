@@ -1,6 +1,6 @@
 //! The state of a walk over a line. `walk.rs` walks the shell's syntax, and `commands.rs` what each program is given.
 
-use super::places::Folders;
+use super::locations::Folders;
 use super::reading::Read;
 use super::word::Content;
 use crate::effect::languages::error::{CheckResult, ErrorKind, StatementError};
@@ -20,7 +20,7 @@ pub enum Stream<'a> {
     Text(&'a str),
 }
 
-pub struct Judge<'a> {
+pub struct LineChecker<'a> {
     pub options: &'a Options,
     pub resources: &'a mut Resources,
     pub folders: Folders,
@@ -31,7 +31,7 @@ pub struct Judge<'a> {
     doubt: Option<StatementError>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> LineChecker<'a> {
     pub fn run<T>(
         options: &'a Options,
         resources: &'a mut Resources,

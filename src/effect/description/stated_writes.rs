@@ -5,7 +5,7 @@ use crate::effect::vocabulary::{keys, prose, verbs};
 
 /// The sentence that plainly says that the tool always writes. For a tool that `has_choices`, a list of verbs
 /// only says what it can do.
-pub fn admission(description: &str, has_choices: bool) -> Option<String> {
+pub fn stated_write(description: &str, has_choices: bool) -> Option<String> {
     let admits = |Sentence { words: sentence, is_whole, is_first, .. }: &Sentence<'_>| {
         // "Deletes the file if it exists" is plain enough, so only a hedge before the verb counts there.
         let certain = sentence.split(|word| prose::HEDGES.has(word)).next().unwrap_or_default();
