@@ -55,7 +55,7 @@ impl Tool {
         self.definition.get("description").and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// The input schema with its slips repaired. Validation and every inference read this one, so that they
+    /// The input schema after repair. Validation and every inference read this one, so that they
     /// agree on what an argument can be.
     pub fn input_schema(&self) -> &Value {
         self.repaired().map_or_else(|| self.listed_input_schema(), |repaired| &repaired.schema)

@@ -73,7 +73,7 @@ impl Check {
     }
 }
 
-/// What can be pasted stands on lines of its own.
+/// Text that can be pasted gets lines of its own.
 fn print(finding: &Finding, prefers_flags: bool) -> CommandResult {
     let Finding { role, level, message, items, flags, config, sql, .. } = finding;
     let style = match level {

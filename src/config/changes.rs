@@ -95,7 +95,7 @@ impl Change {
         }
     }
 
-    /// The old server runs on, so it must not get what may have been opened for the new one.
+    /// The old server keeps running, so it must not get rules that were written for the new one.
     fn check_beside(&self, server_change: &Self) -> Result<(), ConfigError> {
         let may_open = |key: &String| {
             OPENING_KEYS.contains(&key.as_str()) || (key == "deny" && self.kind == ChangeKind::Removed)

@@ -59,7 +59,7 @@ impl<'a> Expander<'a> {
         let found = match name.strip_prefix("file:") {
             Some(path) => {
                 let path = self.resolve_path(path);
-                // A default stands in for a file that cannot be opened, not for one in the wrong encoding.
+                // A default replaces a file that cannot be opened, but not one in the wrong encoding.
                 match read_text(&path) {
                     Err(error) if std::fs::read(&path).is_ok() => return Err(error),
                     read => read.map(|text| text.trim().to_owned()),

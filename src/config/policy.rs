@@ -17,14 +17,14 @@ pub struct Policy {
     pub rules: Vec<(Pattern, ToolRule)>,
     /// Opens the tools that are judged call by call.
     pub allow_proven: bool,
-    /// Prefixes of command lines that the operator vouches for.
+    /// Prefixes of command lines that the operator declares read-only.
     pub commands: Vec<String>,
     /// What may be read. A call must pass every one.
     pub access: Vec<Access>,
     /// What `~` means to the server, if that is known.
     pub home: Option<String>,
     pub sql_dialect: Option<SqlDialect>,
-    /// Functions that the operator vouches for, beside the built-ins.
+    /// Functions that the operator declares read-only, beside the built-ins.
     pub sql_functions: Vec<String>,
     pub provenance: ProvenanceMode,
     pub identifiers: Identifiers,
@@ -65,7 +65,7 @@ impl Pattern {
         self.as_str() == tool || self.0.is_match(tool)
     }
 
-    /// Whether this is the tool's exact name. A server cannot earn that by naming a tool after a glob.
+    /// Whether this is the tool's exact name. A tool that is named like a glob does not count.
     pub fn names(&self, tool: &str) -> bool {
         self.as_str() == tool && !tool.contains(['*', '?', '[', '{'])
     }

@@ -1,6 +1,6 @@
 //! The arguments that decide, call by call, whether a tool reads or writes.
 //!
-//! Such an argument proves a read only on a tool that does nothing but obey it. `create_job` writes whatever its
+//! Such an argument proves a read only on a tool that has no effect of its own. `create_job` writes whatever its
 //! `command` is, so the name must make no write of its own.
 
 use serde_json::Value;
@@ -50,7 +50,7 @@ impl Deciders {
         let own_meaning = name.meaning_without_handing_on();
         let has_no_own_effect = own_meaning <= Meaning::Neutral;
         let may_have_no_own_effect = own_meaning < Meaning::Writes(String::new()) || name.may_be_topic();
-        // "Start a process" admits no more than the name does.
+        // A description such as "Start a process" states no write beyond the name's.
         let is_named_runner = has_no_own_effect && (runner.is_named || name.meaning() > own_meaning);
         let is_said_to_run = runner.is_shell || context.claims.has(Claim::RunsCode);
         let has_callee = signature.declares(|role| role.callee == Callee::Yes);
@@ -173,7 +173,7 @@ impl DecidingSelector {
         self.values.is_empty() || self.values.iter().any(|value| self.is_read(value))
     }
 
-    /// `None` where it is left out and has no default, and `Some(None)` where its value is no one text.
+    /// `None` where it is left out and has no default, and `Some(None)` where its value is not one string.
     fn given<'a>(&'a self, arguments: &'a Value) -> Option<Option<&'a str>> {
         match arguments.pointer(&self.path.pointer) {
             None | Some(Value::Null) => self.default.as_deref().map(Some),

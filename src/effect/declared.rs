@@ -1,4 +1,4 @@
-//! Checks the arguments that the operator has declared. The scan passes over them.
+//! Checks the arguments that the operator has declared. The scan skips them.
 
 use serde_json::Value;
 

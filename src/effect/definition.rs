@@ -29,7 +29,7 @@ pub struct Definition {
     pub is_executor: bool,
     /// It is an executor, and its statement is in a language that can be proven to read.
     pub can_prove_by_statement: bool,
-    /// A name such as `keep_query` only ends like an executor's, and its description gives that away.
+    /// A name such as `keep_query` only ends like an executor's, and its description states a write.
     pub only_runs_statement: bool,
     /// Its statement is in a language that proves a read only once the operator has opened the tool.
     pub needs_consent: bool,
@@ -61,7 +61,7 @@ impl Definition {
         };
         // A description can make an executor only of a tool whose statement is then proven.
         let is_known_executor = signature.has_statement_key || is_declared;
-        // It cannot excuse the verb of `run_job` at all.
+        // A description can never excuse the verb of `run_job`.
         let names_only_database = name.words().iter().all(|word| {
             [&verbs::RUN, &databases::DATABASES, &databases::SQL_ENGINES].iter().any(|list| list.has(word))
         });
@@ -111,7 +111,7 @@ impl Definition {
         (definition, signature)
     }
 
-    /// The backstop and the write verb. Where `an_argument_decides`, they are about the tool's other calls.
+    /// The backstop and the write verb. If `an_argument_decides`, they describe only the tool's other calls.
     pub fn objections(&self, findings: &Findings, an_argument_decides: bool) -> Vec<Objection> {
         let can_write = |kind, effect, reason: &str| {
             Objection::new(kind, effect, format!("this tool can write: {reason}"), USE_ANOTHER_TOOL)

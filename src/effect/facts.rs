@@ -11,7 +11,7 @@ use super::languages::{Missing, Resources};
 pub struct Facts {
     /// The evidence that the call reads, which any objection beats.
     pub proof: Option<Proof>,
-    /// Everything that speaks against it, the tool's own first. There is at least one if there is no proof.
+    /// Every objection, those to the tool first. There is at least one if there is no proof.
     pub objections: Vec<Objection>,
     pub resources: Resources,
     /// The calls that it makes in turn. Each needs an analysis of its own, and until then the effect is unknown.
@@ -129,13 +129,13 @@ pub enum ObjectionKind {
     WritingCommand,
     /// A command line is not known to read.
     CommandLine,
-    /// An inner call cannot be made out.
+    /// An inner call cannot be identified.
     InnerCall,
     /// An argument proves this call, on a tool whose other calls can write. That takes the operator's consent.
     CallByCall,
     /// An argument is code to run.
     Code,
-    /// A tool that is judged by an argument is not given one that can be judged, and nothing else.
+    /// The argument by which the tool is judged is missing, or has something unchecked beside it.
     NoStatement,
     /// Nothing proves a read, and the call holds a statement in a language that cannot be proven.
     UnprovenStatement,

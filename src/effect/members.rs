@@ -1,4 +1,4 @@
-//! The arguments that stand at the top of a tool's schema.
+//! The arguments at the top level of a tool's schema.
 
 use super::arguments::{ArgumentRole, Signature};
 use super::declarations::ArgumentPath;

@@ -1,4 +1,4 @@
-//! What follows from a tool's definition, worked out once, and the analysis of each call to it.
+//! What follows from a tool's definition, computed once, and the analysis of each call to it.
 
 use serde_json::Value;
 
@@ -59,7 +59,7 @@ impl ToolProfile {
         profile
     }
 
-    /// A command line or an inner call that every call holds may yet be proven, so it only takes consent.
+    /// A command line or an inner call in every call may still be proven, so it only needs `--allow-proven`.
     fn find_unavoidable(&self, tool: &Tool) -> Unavoidable {
         let mut found = Unavoidable::new(tool, &self.signature, &self.declarations, self.checker());
         for objection in &mut found.objections {
@@ -136,7 +136,7 @@ impl ToolProfile {
         [LanguageName::Sql, LanguageName::Graphql].into_iter().find(|language| <&str>::from(*language) == id)
     }
 
-    /// What a call must keep to, for a person to read.
+    /// The conditions that a call must meet, for a person to read.
     pub fn demands(&self) -> impl Iterator<Item = String> {
         let decided = self.deciders.best_case().map(|proof| proof.to_string());
         decided.into_iter().chain(self.unavoidable.demands.iter().cloned())
@@ -151,7 +151,7 @@ impl ToolProfile {
         }
     }
 
-    /// `by_argument` is the proof that a deciding argument gives, and `is_left_out` says that there is none to ask.
+    /// `by_argument` is the proof that a deciding argument gives, and `is_left_out` says that it is missing.
     fn conclude(&self, findings: Findings, by_argument: Option<Proof>, is_left_out: bool) -> Facts {
         let definition = &self.definition;
         let by_statement = definition.is_executor
@@ -164,7 +164,7 @@ impl ToolProfile {
             .then_some(Proof::ReadOnlyStatement)
             .or(by_argument)
             .or_else(|| definition.proof.clone());
-        // The deciding argument would have been the proof, so the objection to that says it all.
+        // The objection to the deciding argument already explains why there is no proof.
         let is_explained = (definition.is_executor && findings.has_refused_statement)
             || (self.deciders.by_command && findings.command == Some(false));
         let lack = match proof {
@@ -179,7 +179,7 @@ impl ToolProfile {
 
         let mut objections = definition.objections(&findings, !self.deciders.is_empty());
         objections.extend(self.unavoidable.objections.iter().cloned());
-        // An argument that no value can mend gets no advice on its value.
+        // Where no value could pass, advice on the value would mislead.
         let is_repeated = |found: &Objection| {
             self.unavoidable
                 .objections

@@ -1,4 +1,4 @@
-//! Everything that follows from a tool's definition and the operator's rules, worked out once.
+//! Everything that follows from a tool's definition and the operator's rules, computed once.
 
 use std::sync::Arc;
 
@@ -112,7 +112,7 @@ impl Assessment {
             schema.check(arguments).map_err(refusal_for)?;
         }
         match (grounds?, &self.verdict) {
-            // A tool that is hidden from the agent stays shut, even to arguments that seem to ask for nothing.
+            // A hidden tool is refused even where the arguments raise no objection.
             (_, Verdict::Refused(refusal)) => Err(refusal.clone()),
             (grounds, _) => Ok(grounds),
         }

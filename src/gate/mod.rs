@@ -112,7 +112,7 @@ impl Gate {
         Decision { effect, resources, verdict }
     }
 
-    /// Holds the URI of a resource to the rules on what may be read. `None` where there are no such rules.
+    /// Checks a resource's URI against the rules on what may be read. `None` where there are no such rules.
     pub fn judge_resource(&self, uri: &str) -> Option<Result<(), Refusal>> {
         self.options.finds_locations.then(|| access::check(&self.policy, &Resources::of_uri(uri), false))
     }

@@ -16,7 +16,7 @@ pub struct Grounds {
     pub reason: String,
 }
 
-/// A call passes if it is proven to read and nothing speaks against it, or if the rules lift every objection.
+/// A call passes if it is proven to read and has no objection, or if the rules lift every objection.
 /// The rules' conditions on arguments must have been checked.
 pub fn decide(rules: &ToolRules, tool: &str, facts: &Facts) -> Result<Grounds, Refusal> {
     let mut standing: Vec<_> =
@@ -77,7 +77,7 @@ fn grounds(rules: &ToolRules, facts: &Facts) -> Result<Grounds, Refusal> {
 }
 
 fn refusal(first: &Objection, standing: &[&Objection], tool: &str) -> Refusal {
-    // Beside an objection to an argument or to the tool, the lack of a proof goes without saying.
+    // The lack of a proof is not mentioned where there is another objection.
     let others = standing.iter().skip(1).filter(|other| {
         !other.argument.is_empty()
             && other.argument != first.argument

@@ -30,7 +30,7 @@ pub fn remedy(tool: &str, objections: &[&Objection]) -> Option<RuleChanges> {
     Some(changes)
 }
 
-/// The glob that matches this tool alone. A name that reads as a glob can be matched but not named, so for it there
+/// The glob that matches this tool alone. A name with wildcards in it can be matched but not named, so there
 /// is none where the refusal `needs_exact_name`.
 pub fn glob_for(tool: &str, needs_exact_name: bool) -> Option<String> {
     let glob = globset::escape(tool).replace('\\', "[\\]");

@@ -29,7 +29,7 @@ pub fn lines(first: &[u8], second: &[u8], limit: usize) -> Vec<Option<Vec<u8>>> 
     std::iter::from_fn(next).collect()
 }
 
-/// What becomes of one message from the agent.
+/// What readgate does with one message from the agent.
 #[derive(Debug, PartialEq)]
 pub enum MessageOutcome {
     /// The gate sees `name` and `arguments`, and if it agrees, the server gets `sent`.
@@ -96,7 +96,7 @@ pub fn events<'a>(chunks: impl IntoIterator<Item = &'a [u8]>, limit: usize) -> V
     events
 }
 
-/// The gate before one tool, with no rules.
+/// The gate for one tool, with no rules.
 pub struct ToolGate(Gate, Assessment);
 
 impl ToolGate {

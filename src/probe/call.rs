@@ -1,4 +1,4 @@
-//! One call, as the survey is told of it.
+//! One call, as the survey records it.
 
 use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher};
 

@@ -1,4 +1,4 @@
-//! The names that a careful explorer leaves alone: likely secrets, and what belongs to the system.
+//! The names that probe mode does not suggest: likely secrets, and what belongs to the system.
 //!
 //! These only decide what is suggested. What may be read is the gate's to decide.
 

@@ -47,7 +47,7 @@ impl ToolSet {
         Self { cards, stamp: hasher.finish() }
     }
 
-    /// Whether a tool list that was fetched anew has the same tools and verdicts.
+    /// Whether a tool list that was fetched again has the same tools and verdicts.
     pub fn matches(&self, tool_list: &ToolList) -> bool {
         let listed: Vec<_> = judged(tool_list).collect();
         let shown = self.cards().map(|card| (Arc::as_ptr(&card.original), &card.verdict));

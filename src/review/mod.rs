@@ -1,4 +1,4 @@
-//! Helps an operator to change the rules: what a server makes of them, what the refusals suggest, and what a change would do.
+//! Helps an operator to change the rules: `readgate check`, `suggest` and `replay`.
 
 mod check;
 mod refusals;

@@ -14,7 +14,7 @@ const EXAMPLE_CHARS: usize = 160;
 #[derive(Default)]
 pub struct Refusals {
     groups: HashMap<(String, Need), Group>,
-    /// How many found no room in a group.
+    /// How many were left out because there are too many groups.
     pub left_out: usize,
     /// How many were recorded with no effect, and so may be of writes.
     pub without_effect: usize,
@@ -45,7 +45,7 @@ pub struct Group {
 }
 
 impl Need {
-    /// Whether the rules have this very entry by now.
+    /// Whether the current rules already have this entry.
     pub fn is_met_by(&self, policy: &Policy) -> bool {
         match self {
             Self::Function(name) => policy.sql_functions.contains(name),

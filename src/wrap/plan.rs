@@ -1,4 +1,4 @@
-//! What will become of one file, worked out in full before anything is written.
+//! The changes to one file, planned in full before anything is written.
 
 use super::backup::Backup;
 use super::document::Document;

@@ -1,4 +1,4 @@
-//! Holds the source to the layers in the manual, and keeps its files from importing each other in a circle.
+//! Checks that imports follow the layers in the manual, and form no cycle.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

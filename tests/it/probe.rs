@@ -52,7 +52,7 @@ fn rig(changes: Value) -> Rig {
 }
 
 trait Agent {
-    /// Calls a probe tool, and holds its answer to the form that every answer has.
+    /// Calls a probe tool, and checks its answer against the form that every answer has.
     fn ask(&mut self, tool: &str, input: Value) -> Value;
 
     #[track_caller]

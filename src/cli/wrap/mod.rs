@@ -76,7 +76,7 @@ impl Wrap {
             return self.check();
         }
         let launch = self.options.launch(ledger)?;
-        // A ledger from the environment is no wish to change what is wrapped.
+        // A ledger that only the environment names must not change the wrapped entries.
         let has_ledger = ledger.ledger.is_some() && ledger.ledger != std::env::var("READGATE_LEDGER").ok();
         let merges = self.update || has_ledger || ledger.config.is_some() || !self.options.is_empty();
         let update = if self.reset { Some(Update::Reset) } else { merges.then_some(Update::Merge) };

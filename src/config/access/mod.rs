@@ -36,7 +36,7 @@ impl Access {
 #[serde(default, deny_unknown_fields)]
 #[schemars(inline, bound = "P: JsonSchema + Serialize")]
 pub struct Lists<P> {
-    /// Where this is given, it shuts out all else.
+    /// Where this is given, everything else is refused.
     pub allow: Option<Vec<P>>,
     /// Beats `allow`.
     pub deny: Vec<P>,

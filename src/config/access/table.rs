@@ -12,7 +12,7 @@ const MAX_TABLE_PARTS: usize = 4;
 #[serde(default, deny_unknown_fields)]
 #[schemars(inline)]
 pub struct TableRules {
-    /// Where this is given, it shuts out all other tables.
+    /// Where this is given, every other table is refused.
     pub allow: Option<Vec<TablePattern>>,
     /// Beats `allow`.
     pub deny: Vec<TablePattern>,
@@ -96,7 +96,7 @@ impl TryFrom<String> for SchemaName {
     }
 }
 
-/// Fails with the end of a sentence.
+/// The error is the end of a sentence.
 fn split(mut text: &str, max_parts: usize) -> Result<Vec<NamePattern>, &'static str> {
     let mut parts = Vec::new();
     loop {

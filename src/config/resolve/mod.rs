@@ -99,7 +99,7 @@ impl TargetRules {
             None if !file.targets.is_empty() => return Err(resolver.no_such_target(key)),
             entry => entry.cloned().unwrap_or_default(),
         };
-        // What starts the server gives way to a stand-in, which is never started.
+        // The server's settings are replaced with a placeholder, which is never started.
         let entry = TargetEntry {
             command: Some(key.clone()),
             args: Vec::new(),

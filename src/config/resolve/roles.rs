@@ -1,4 +1,4 @@
-//! Checks the roles, and lays each over the targets.
+//! Checks the roles, and applies each to the targets' rules.
 
 use std::sync::Arc;
 

@@ -43,7 +43,7 @@ pub fn check(
         ));
     }
     let mut own = own_files(ledger, pins, config)?;
-    // What is writable is readable too, and could be moved into sight.
+    // What is writable is readable too, and could be moved to a readable place.
     own.extend(
         sandboxes.iter().flat_map(|sandbox| &sandbox.denied).map(|path| ("a denied path", path.clone())),
     );

@@ -1,4 +1,4 @@
-//! Works out how a target's server is reached, and what it is given.
+//! Resolves how a target's server is reached, and what it is given.
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Finds a role's rule that promises more than its target gives.
+//! Finds a role's rule that allows more than its target does.
 //!
 //! Such a rule would open nothing, since a call must pass the target's rules too. It is an error because its
 //! author expects otherwise.

@@ -1,4 +1,4 @@
-//! Works out an argument's role from its key, its schema and the tool that takes it.
+//! Infers an argument's role from its key, its schema and the tool that takes it.
 
 use super::hints::{LanguageHints, is_condition};
 use super::paths::{is_path_key, output_role, path_role};

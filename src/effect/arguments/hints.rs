@@ -1,4 +1,4 @@
-//! Works out from a tool's definition which arguments are statements, and in which languages.
+//! Infers from a tool's definition which arguments are statements, and in which languages.
 //!
 //! Only a tool's name and an argument's key can settle a language. A description adds to what they give.
 
@@ -15,9 +15,9 @@ pub struct LanguageHints {
     named: LanguageSet,
     /// The name says that the tool runs a statement: `query`, `execute_sql`, `run`.
     pub runs_statement: bool,
-    /// It also says what it runs, and has more than the word `query` to say so: `run_query`, `sql`.
+    /// The name also says what is run, with more than the word `query`: `run_query`, `sql`.
     runs_named_statement: bool,
-    /// The name speaks of queries or of a language.
+    /// The name mentions queries or a language.
     pub names_statement: bool,
     /// The name says that a query is words to look for.
     searches: bool,

@@ -1,4 +1,4 @@
-//! Makes out the calls that a dispatcher is asked for.
+//! Finds the calls that a dispatcher is asked to make.
 
 use serde_json::{Map, Value};
 
@@ -44,7 +44,7 @@ pub fn find_calls(members: &Map<String, Value>, pointer: &str, signature: &Signa
 pub fn find_declared_calls(declarations: &Declarations, arguments: &Value, findings: &mut Findings) {
     for (tool, holder) in &declarations.inner_tools {
         let given = match holder {
-            // A member that is there and is not found has a twin, which a server could take for it.
+            // `find` misses a member that exists only if another key differs from it just in case.
             Some(holder) => holder
                 .find(arguments)
                 .or(arguments.pointer(&holder.pointer).is_none().then_some(&Value::Null)),
@@ -60,7 +60,7 @@ pub fn find_declared_calls(declarations: &Declarations, arguments: &Value, findi
     replace_objections(findings);
 }
 
-/// Keeps the calls that the scan objected to, and puts the need for consent in the place of each objection.
+/// Keeps the calls that the scan objected to, and replaces each such objection with `CallByCall`.
 fn replace_objections(findings: &mut Findings) {
     let Findings { objections, inner_calls, .. } = findings;
     inner_calls.retain(|call| {
@@ -73,7 +73,7 @@ fn replace_objections(findings: &mut Findings) {
             *objection = objections::call_by_call().at(&objection.argument);
         }
     }
-    // The inner tool says what its arguments are. A statement that writes counts wherever it stands.
+    // The inner tool says what its arguments are. A statement that writes is refused anywhere.
     objections.retain(|found| {
         let mut holders = inner_calls.iter().filter_map(|call| call.holder.as_deref());
         matches!(found.kind, ObjectionKind::Statement | ObjectionKind::Limit | ObjectionKind::CallByCall)

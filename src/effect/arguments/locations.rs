@@ -4,14 +4,14 @@ use super::role::ArgumentRole;
 use crate::config::access::is_absolute;
 use crate::effect::languages::Resources;
 
-/// Where the key announces a path.
+/// Adds a value whose key says that it is a path.
 pub fn find_by_key(role: ArgumentRole, value: &str, resources: &mut Resources) {
     if is_path_by_key(role, value) {
         resources.paths.push(value.to_owned());
     }
 }
 
-/// Under any key, and in a list that is written as one string. This is for the rules on what may be read.
+/// Adds paths and URLs under any key, also from a list in one string. Only the access rules need these.
 pub fn find_by_value(role: ArgumentRole, value: &str, resources: &mut Resources) {
     let (whole, is_path) = (value.trim(), is_path_by_key(role, value));
     if role.statement.is_statement() || whole.starts_with(['[', '{']) {

@@ -17,7 +17,7 @@ pub struct ArgumentRole {
     pub code: CodeRole,
     pub callee: Callee,
     pub output: PathRole,
-    /// It is a switch, and asks for a write in this position.
+    /// It is a switch that asks for a write when it has this value.
     pub writes_when: Option<bool>,
     /// It is a switch that any value but "off" turns on.
     pub is_firm_switch: bool,
@@ -64,9 +64,9 @@ pub enum CommandRole {
 pub enum CodeRole {
     #[default]
     No,
-    /// It is if it is the path of a file of statements or code.
+    /// Only if it is the path of a file of statements or code.
     IfScriptFile,
-    /// It is unless it is one word.
+    /// Unless it is one word.
     Maybe,
     Yes,
 }
@@ -76,9 +76,9 @@ pub enum CodeRole {
 pub enum Callee {
     #[default]
     No,
-    /// It may, if arguments stand beside it: `name`.
+    /// Possibly, if the same object has arguments for it: `name`.
     Maybe,
-    /// It does if arguments stand beside it: `tool`.
+    /// Yes, if the same object has arguments for it: `tool`.
     WithArguments,
     Yes,
 }
@@ -94,7 +94,7 @@ pub enum PathRole {
 }
 
 impl ArgumentRole {
-    /// For a key that is declared more than once, every suspicion holds.
+    /// For a key that is declared more than once, the stricter role applies.
     pub fn merge(self, other: Self) -> Self {
         Self {
             statement: self.statement.merge(other.statement),

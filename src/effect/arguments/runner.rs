@@ -36,7 +36,7 @@ pub struct Runner {
     /// The schema declares a place for the arguments of an inner call.
     pub takes_inner_arguments: bool,
     takes_command: bool,
-    /// The tool does not say that it reads, and speaks of a shell or a program.
+    /// The tool does not say that it reads, and mentions a shell or a program.
     may_wrap_program: bool,
     /// The tool says neither that it reads nor which write it makes.
     is_vague: bool,
@@ -111,7 +111,7 @@ impl Runner {
         }
     }
 
-    /// `runs_code` says that the name or the description speaks of running something.
+    /// `runs_code` says that the name or the description mentions running something.
     pub fn command(&self, argument: &Argument<'_>, runs_code: bool) -> CommandRole {
         let Argument { key, folded, claims, .. } = *argument;
         let by_key = command_by_key(key, folded);

@@ -135,7 +135,7 @@ fn pasted(kind: KeyKind, part: &ArgumentText, has_table: bool, options: &Options
     }
 }
 
-/// Its strings are parts of their own.
+/// The scan has collected its strings separately.
 fn is_json(value: &str) -> bool {
     value.trim_start().starts_with(['[', '{']) && serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok()
 }

@@ -22,9 +22,9 @@ use crate::wire::pointer_step;
 #[derive(Default)]
 pub struct Unavoidable {
     pub defaults: UnsafeDefaults,
-    /// The objections that every call meets.
+    /// The objections that apply to every call.
     pub objections: Vec<Objection>,
-    /// What a call must keep to, of the top-level arguments that can ask for a write.
+    /// The conditions on the top-level arguments that can ask for a write, for a person to read.
     pub demands: Vec<String>,
 }
 
@@ -107,7 +107,7 @@ fn unsafe_default(
     })
 }
 
-/// The objection that an argument meets whatever its value is.
+/// The objection that applies to an argument whatever its value is.
 fn objection_to_any_value(
     key: &str,
     outline: &Outline<'_>,

@@ -110,7 +110,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Whether values are searched for something to run under keys that do not announce it.
+    /// Whether values are searched for something to run whatever their keys are.
     pub fn searches(&self, role: ArgumentRole) -> bool {
         role.is_searched && !matches!(self.tool_kind, ToolKind::Reads | ToolKind::Writes)
     }

@@ -1,4 +1,4 @@
-//! Works out what runs a tool's command line, and holds the line to that.
+//! Infers what runs a tool's command line, and checks the line for that interpreter.
 
 use crate::config::LanguageName;
 use crate::effect::description::{Claim, Claims, is_power_shell};

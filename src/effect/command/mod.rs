@@ -26,7 +26,7 @@ use crate::wire::fold_case;
 pub struct CommandArguments {
     interpreter: Interpreter,
     line: CommandPart,
-    /// The least role at which the line is one. A `command` of `status` on a tool that reads is none.
+    /// Decides whether a value is a command line. On a tool that reads, a `command` of `status` is not.
     role: ArgumentRole,
     operands: Option<CommandPart>,
     environment: Option<CommandPart>,
@@ -37,7 +37,7 @@ pub struct CommandArguments {
 }
 
 impl CommandArguments {
-    /// `declared` is the operator's word on which argument is the line, and in which language.
+    /// `declared` is the argument that the operator names as the line, with its language.
     pub fn new(
         name: &Name,
         members: &[Member<'_>],
@@ -115,7 +115,7 @@ impl CommandArguments {
         findings.command = Some(checked.is_ok());
         match checked {
             Ok(()) => findings.object(objections::call_by_call().at(&self.line.path.pointer)),
-            // A `when` vouches for one argument, so the operands get an objection of their own.
+            // A `when` covers only one argument, so the operands get an objection of their own.
             Err(error) => {
                 let operands = self.operands.iter().filter(|_| self.has_operands(arguments));
                 for part in [&self.line].into_iter().chain(operands) {

@@ -1,4 +1,4 @@
-//! What a description says that calls for a check on arguments.
+//! The claims in a description that make an argument need a check.
 
 use std::ops::BitOr;
 
@@ -10,7 +10,7 @@ use crate::effect::vocabulary::{databases, programs, prose, verbs};
 
 #[derive(Clone, Copy)]
 pub enum Claim {
-    /// It speaks of a database.
+    /// It mentions a database.
     Database,
     /// The tool runs a query, in no named language.
     RunsQuery,
@@ -147,7 +147,7 @@ fn named_or_sql(named: LanguageSet) -> LanguageSet {
     if named.is_empty() { LanguageSet::sql() } else { named }
 }
 
-/// `PowerShell` is split at its hump.
+/// `PowerShell` is split into two words at its capital S.
 pub fn is_power_shell(words: &[String]) -> bool {
     words.array_windows().any(|[first, second]| first == "power" && second == "shell")
 }

@@ -1,4 +1,4 @@
-//! Finds where a description admits that its tool, or a switch, writes.
+//! Finds where a description states that its tool, or a switch, writes.
 
 use super::sentences::{Sentence, after_leads, is_form_of, sentences};
 use crate::effect::vocabulary::{keys, prose, verbs};

@@ -1,4 +1,4 @@
-//! What analysis asks of a language.
+//! The interface that every language implements.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! The tables and columns that a call may read. They are worked out only where there are rules on them.
+//! The tables and columns that a call may read. They are computed only where there are rules on them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

@@ -2,14 +2,14 @@
 
 use super::reads::Reads;
 
-/// The texts are the agent's, and are not redacted. Rules on what may be read are held to all of them.
+/// The texts are the agent's, and are not redacted. The access rules are checked against all of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Resources {
-    /// For the record. The rules are held to `reads`.
+    /// Only for the ledger. The rules are checked against `reads`.
     pub tables: Vec<String>,
     pub reads: Reads,
     pub paths: Vec<String>,
-    /// Words that may be paths, under keys that do not say so. They are held to deny lists alone.
+    /// Words that may be paths, under keys that do not say so. Only deny lists apply to them.
     pub possible_paths: Vec<String>,
     pub urls: Vec<String>,
     /// It reads a file that it does not spell out, as through a glob or a variable.

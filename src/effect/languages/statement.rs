@@ -1,4 +1,4 @@
-//! Holds a text to every language that it may be in.
+//! Checks a text in every language that it may be in.
 
 use super::error::StatementError;
 use super::interface::{Language, Options};

@@ -50,7 +50,7 @@ pub fn read_joined(previous: &[Word<'_>], clause: &[Word<'_>]) -> Option<Meaning
     }
 }
 
-/// The first verb rules the clause. What stands before it is a namespace.
+/// The first verb decides the clause's meaning. What precedes it is a namespace.
 pub fn read_clause(clause: &[Word<'_>]) -> Meaning {
     let mut rest = clause;
     let mut meaning = Meaning::Neutral;

@@ -10,7 +10,7 @@ use super::vocabulary::{databases, verbs};
 use crate::catalog::words;
 
 pub struct Name {
-    /// Set phrases count as one word.
+    /// Fixed phrases count as one word.
     words: Vec<String>,
     is_plain: bool,
 }
@@ -20,7 +20,7 @@ impl Name {
         let mut joined: Vec<String> = Vec::new();
         for word in words(name) {
             match joined.last_mut() {
-                // The humps of `GraphQL` and `PromQL` part no words.
+                // `GraphQL` and `PromQL` are one word each, despite their capitals.
                 Some(last) if word == "ql" => last.push_str("ql"),
                 Some(last) if is_phrase(last, &word) => *last = format!("{last}_{word}"),
                 _ => joined.push(word),
@@ -47,7 +47,7 @@ impl Name {
         self.meaning_without(|word| verbs::RUN_ANYTHING.has(word))
     }
 
-    /// The meaning of the name apart from running something or handing it on: `start_process`, `send_request`.
+    /// The meaning of the name without a verb for running or forwarding something: `start_process`, `send_request`.
     pub fn meaning_without_handing_on(&self) -> Meaning {
         let is_handed_on =
             |word: &String| verbs::SHELLS.has(word) || matches!(&**word, "process" | "request");

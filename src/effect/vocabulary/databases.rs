@@ -1,4 +1,4 @@
-//! The words by which a definition speaks of databases and statements.
+//! The words for databases and statements in a tool's definition.
 
 use super::Words;
 

@@ -20,10 +20,10 @@ pub static POSSIBLE_SELECTORS: Words =
 /// Hold conditions on data, so `action` inside them is a field's name.
 pub static FILTERS: Words = Words::new("$match filter filters match matchphrase term terms where");
 
-/// Hold a statement where the tool's definition speaks of one.
+/// Hold a statement where the tool's definition mentions one.
 pub static QUERIES: Words =
     Words::new("q qry queries query querystr querystring querytext rawquery searchquery");
-/// A key that ends so may hold one too: `pre_query`.
+/// A key with such an ending may hold one too: `pre_query`.
 pub static QUERY_ENDINGS: Words = Words::new("cql queries query statement statements stmt");
 pub static STATEMENTS: Words = Words::new("statement statements stmt stmts");
 /// Hold the statement of an executor that has no better-named argument, or stand inside a statement.
@@ -38,7 +38,7 @@ pub static CONDITIONS: Words = Words::new("condition conditions filter having pr
 /// May be pasted into a statement as a clause, whatever their description says.
 pub static CLAUSES: Words =
     Words::new("columns condition conditions groupby having orderby predicate select where whereclause");
-/// So may a key that ends so.
+/// A key with such an ending may be pasted as a clause too.
 pub static CLAUSE_ENDINGS: Words = Words::new("clause condition predicate");
 pub static TABLES: Words = Words::new("table tablename tablenames tables");
 /// May be pasted into a statement as a name, as [`TABLES`] may.
@@ -49,32 +49,32 @@ pub static DATABASES: Words = Words::new("database databasename dbname sql table
 
 /// Hold a program where the definition says that it is run.
 pub static PROGRAMS: Words = Words::new("code function program python shell snippet");
-/// A key that ends so holds a program, or its name.
+/// A key with such an ending holds a program, or its name.
 pub static SCRIPT_ENDINGS: Words =
     Words::new("javascript jscode script scriptfile scriptpath scripts sqlfile");
 pub static NOT_SCRIPTS: Words = Words::new("manuscript subscript superscript transcript transcripts");
 
 /// A key with such a word holds a command, which may be the name of an operation.
 pub static COMMANDS: Words = Words::new("cmd cmds command commands entrypoint exec");
-/// A key that ends so holds a command line.
+/// A key with such an ending holds a command line.
 pub static COMMAND_LINE_ENDINGS: Words = Words::new(
     "argv bash bashcommand bashscript cli cliargs clicmd clicommand cmdline commandline commandlines powershell
      shellcmd shellcommand shellscript",
 );
-/// A key that ends so may hold a program's options.
+/// A key with such an ending may hold a program's options.
 pub static OPTION_ENDINGS: Words = Words::new("args arguments extraoptions flags");
 /// Beside a command, these are part of it.
 pub static COMMAND_PARTS: Words = Words::new("env envvars executable interpreter program shell stdin");
 /// Hold the folder that a command runs in.
 pub static WORKING_FOLDERS: Words =
     Words::new("cwd dir directory repopath workdir workingdir workingdirectory");
-/// A key that starts so shows that a command runs inside something else: `docker_exec`.
+/// A key with such a prefix shows that a command runs inside something else: `docker_exec`.
 pub static MACHINES: Words = Words::new("container host instance pod");
 /// Say as whom, or where, a command runs.
 pub static SESSION_NAMES: Words = Words::new("context name namespace profile server target user username");
 /// A tool with such a word in its name makes the request that it is given.
 pub static HTTP_CLIENTS: Words = Words::new("api call curl endpoint fetch http request rest");
-/// On a tool that runs commands, so are these, and [`TEXTS`].
+/// On a tool that runs commands, these and [`TEXTS`] are part of the command line.
 pub static TERMINAL_INPUTS: Words = Words::new("environment input keys line lines options process text");
 
 /// Name another tool.
@@ -89,23 +89,23 @@ pub static ROUTINES: Words = Words::new(
     "call function functionname macro migration proc procedure procedurename procname routine savedquery
      savedqueryid savedqueryname sha256hash sproc storedprocedure",
 );
-/// A key that ends so may hold the arguments of an inner call.
+/// A key with such an ending may hold the arguments of an inner call.
 pub static INNER_ARGUMENTS: Words =
     Words::new("args arguments input inputs kwargs parameters params payload");
-/// A key that ends so holds the values that a server binds to a statement.
+/// A key with such an ending holds the values that a server binds to a statement.
 pub static BOUND_VALUES: Words = Words::new("bindings binds parameters params values variables");
-/// A key that ends so holds what a tool that writes is to write.
+/// A key with such an ending holds what a tool that writes is to write.
 pub static CONTENTS: Words = Words::new("content contents string text");
 /// Beside these, a selector is part of a request, and no field of a filter.
 pub static REQUEST_PARTS: Words = Words::new("collection filter pipeline");
-/// A key that ends so holds text for a person.
+/// A key with such an ending holds text for a person.
 pub static INERT: Words = Words::new(
     "comment context description explanation intent note objective prompt purpose question reason summary
      thought title",
 );
-/// A key that ends so holds a URL.
+/// A key with such an ending holds a URL.
 pub static URL_ENDINGS: Words = Words::new("href link uri uris url urls website");
-/// A key that ends so holds something to look for, which may look like a path.
+/// A key with such an ending holds something to look for, which may look like a path.
 pub static PATTERN_ENDINGS: Words = Words::new(
     "exclude excludepatterns jsonpath pattern patterns pointer query regex search selector text xpath",
 );
@@ -119,12 +119,12 @@ pub static PLACES: Words = Words::new(
     "as bucket collection dir directory directorypath dirpath file filename filepath folder folderpath
      location path paths table to tofile topath uri",
 );
-/// A key that ends so holds a path, which its description may show to be written.
+/// A key with such an ending holds a path, which its description may show to be written.
 pub static PATH_ENDINGS: Words =
     Words::new("dest destination dir directory file filename folder location out output path paths target");
 /// Among those, the ones that are paths only if their value looks like one.
 pub static LOOSE_PATH_ENDINGS: Words = Words::new("dest destination location out output target");
-/// A path whose key starts so is read.
+/// A path whose key has such a prefix is read.
 pub static INPUTS: Words = Words::new("from in input project remote repo source src workspace");
 /// Hold a path, as the keys with one of [`PATH_ENDINGS`] do.
 pub static PATHS: Words =
@@ -137,7 +137,7 @@ pub static BARE_OUTPUTS: Words =
 /// A tool with such a word in its name makes something, so a path that it does not explain is for that.
 pub static PRODUCTS: Words = Words::new("capture download dump export generate render screenshot snapshot");
 
-/// A switch that starts so asks for a write: `mark_as_read`, `createIfMissing`.
+/// A switch with such a prefix asks for a write: `mark_as_read`, `createIfMissing`.
 pub static SWITCH_VERBS: Words = Words::new(
     "ack acknowledge apply autofix clear commit consume create delete deploy destroy expose fix install
      mark overwrite persist prune publish purge repair reset restart save send update upload upsert write",

@@ -13,7 +13,7 @@ pub static UNSAFE_PROGRAMS: Words = Words::new("gunzip gzip ln node perl python 
 /// Programs whose names also open sentences, which are longer than their command lines.
 pub static ENGLISH_PROGRAMS: Words = Words::new("kill make mount reboot service shutdown touch truncate");
 
-/// Read too where they are taken for another program's subcommand, as `fmt` and `test` do not.
+/// Programs whose names also read as another program's subcommand. `fmt` and `test` do not.
 pub static PLAIN_READERS: Words = Words::new(
     "cat df diff du echo file find free grep head journalctl jq ls lsof ps pwd rg stat systemctl tail tree uname
      uptime wc which whoami",

@@ -31,7 +31,7 @@ pub static HEDGES: Words = Words::new(
     "cannot could doesn don if instead may might never no not nothing optional optionally unless when
      whether without",
 );
-/// Nor does one that offers a choice or points elsewhere.
+/// A sentence that offers a choice, or points elsewhere, does not say what always happens either.
 pub static OFFERS: Words = Words::new("can option specify use");
 pub static DENIALS: Words = Words::new("isn neither none not");
 /// Show that a sentence tells the caller what to send: "Set the limit to 10".
@@ -49,7 +49,7 @@ pub static SIDE_EFFECTS: Words = Words::new(
      removing_it removing_them to_a_local_directory to_a_local_file to_a_local_folder to_disk to_local_disk
      to_the_local_filesystem to_your_local_project update_table_statistics updates_table_statistics",
 );
-/// Say that the tool writes when it sees fit, which no caller can prevent.
+/// Say that the tool may write on its own, which no caller can prevent.
 pub static CREATES_ON_DEMAND: Words = Words::new(
     "be_created_if create_it_if create_one_if created_if_it created_if_missing creates_it_if creates_one_if
      creating_it creating_one or_create_a or_create_it or_create_one or_creates_a or_creates_it

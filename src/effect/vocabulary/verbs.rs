@@ -5,7 +5,7 @@ use super::Words;
 /// Read, and make a noun of whatever follows: `get_create_fields`.
 pub static READ_FIRMLY: Words = Words::new("describe explain get gets inspect introspect retrieve show");
 
-/// Open a question, and so read as firmly: `has_write_access`.
+/// Start a question, and count as [`READ_FIRMLY`] does: `has_write_access`.
 pub static QUESTIONS: Words = Words::new("has is");
 
 /// What is extracted into files or into other code, so that `extract` is no read beside it.
@@ -150,7 +150,7 @@ pub static SHELLS: Words =
 pub static CALLABLES: Words =
     Words::new("action actor endpoint function mcp method operation proc procedure routine rpc tool tools");
 
-/// Say no more of a tool that runs command lines than that it does.
+/// Words that only say that a tool runs command lines.
 pub static ABOUT_RUNNING: Words =
     Words::new("a any background generic local mcp process raw remote system the tool");
 /// Read in a name, but as the whole value of a selector may as well write: `git fetch`, to check a box.

@@ -1,4 +1,4 @@
-//! Holds what a call names to the rules on what may be read.
+//! Checks what a call names against the rules on what may be read.
 
 mod denial;
 mod paths;

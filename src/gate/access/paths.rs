@@ -1,4 +1,4 @@
-//! Resolves a path in every way that a server may, and holds each result to the rules.
+//! Resolves a path in every way that a server may, and checks each result against the rules.
 
 use percent_encoding::percent_decode_str;
 
@@ -106,7 +106,7 @@ fn check_allowed(rules: &Lists<PathPattern>, given: &str, path: &str) -> Result<
 }
 
 /// What servers may take the text for. They differ in whether they trim it, decode it and split it at
-/// backslashes. Fails with the end of a sentence.
+/// backslashes. The error is the end of a sentence.
 fn readings(given: &str, home: Option<&str>) -> Result<Vec<String>, &'static str> {
     if given.len() > MAX_BYTES {
         return Err("is too long");
@@ -131,7 +131,7 @@ fn readings(given: &str, home: Option<&str>) -> Result<Vec<String>, &'static str
             }
             let text = with_home(text, home)?;
             let forward = text.replace('\\', "/");
-            // Where backslashes part folders, a path that starts with a drive has no other reading.
+            // Where backslashes separate folders, a path that starts with a drive has no other reading.
             if forward != text && text.starts_with('/') {
                 paths.push(normalize(&text));
             }

@@ -1,4 +1,4 @@
-//! Holds the tables and columns of a call to the rules. A refusal quotes only the call and the rule.
+//! Checks a call's tables and columns against the rules. A refusal quotes only the call and the rule.
 
 use super::denial::{denied, listed};
 use super::sql_names::{FullNames, may_match};

@@ -1,4 +1,4 @@
-//! Parses a URL, and holds it to the rules.
+//! Parses a URL, and checks it against the rules.
 
 use url::Url;
 
@@ -54,7 +54,7 @@ fn check_one(access: &Access, given: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The URL, and the paths that a web server may resolve it to. Fails with the end of a sentence.
+/// The URL, and the paths that a web server may resolve it to. The error is the end of a sentence.
 fn resolve(given: &str) -> Result<(Url, Vec<String>), &'static str> {
     const AMBIGUOUS: &str = "is one whose host programs read differently";
     let before_query = given.split(['?', '#']).next().unwrap_or(given);

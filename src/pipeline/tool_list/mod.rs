@@ -153,11 +153,11 @@ impl ToolList {
     }
 
     pub fn idle_rule_warnings(&self) -> Vec<String> {
-        self.idle_rules(&self.policy.rules.policy).into_iter().map(|(_, warning)| warning).collect()
+        self.unmatched_rules(&self.policy.rules.policy).into_iter().map(|(_, warning)| warning).collect()
     }
 
     /// Each pattern that matches no tool, with a warning. Behind a dispatcher, any may match an inner one.
-    pub fn idle_rules<'a>(&self, Policy { rules, .. }: &'a Policy) -> Vec<(&'a str, String)> {
+    pub fn unmatched_rules<'a>(&self, Policy { rules, .. }: &'a Policy) -> Vec<(&'a str, String)> {
         let may_be_inner = self.assessments().any(Assessment::calls_other_tools);
         let is_idle =
             |pattern: &&Pattern| !may_be_inner && !self.entries.keys().any(|name| pattern.matches(name));

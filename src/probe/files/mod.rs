@@ -21,7 +21,7 @@ const MAX_ENTRIES_OF_LISTING: usize = 500;
 const MAX_PATH_BYTES: usize = 1024;
 /// After this many, a repository is known well enough.
 const MAX_VISITS: usize = 30;
-/// Each visit in a folder makes the others there wait, so that one large folder cannot take every call.
+/// Each visit lowers the priority of the rest of its folder, so that one folder cannot take every call.
 const COST_OF_READING: usize = 2;
 const COST_OF_LISTING: usize = 1;
 const MAX_COST: usize = 15;
@@ -127,7 +127,7 @@ impl FileTree {
     /// The paths to open next, best first, each with whether it is a folder.
     pub fn unvisited(&self) -> Vec<(&str, bool)> {
         let mut visits: HashMap<_, usize> = HashMap::new();
-        // A README or a manifest at the root makes nothing wait.
+        // A README or a manifest at the root lowers no other entry's priority.
         for entry in
             self.visited.keys().filter_map(|path| self.entries.get(path)).filter(|it| it.cost > Some(1))
         {

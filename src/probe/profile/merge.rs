@@ -1,4 +1,4 @@
-//! Adds a new profile to the last one. Where both speak of one thing, the new one is right.
+//! Adds a new profile to the last one. Where both describe the same thing, the new one wins.
 
 use std::hash::Hash;
 

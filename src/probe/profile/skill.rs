@@ -17,7 +17,7 @@ const MAX_LINES: usize = 30;
 const MAX_NAMES: usize = 20;
 const MAX_STATEMENTS: usize = 10;
 const OBJECTIVE_CHARS: usize = 200;
-/// It tells a page of readgate's from one that a person wrote.
+/// Marks a page as written by readgate, and not by a person.
 pub const SIGNATURE: &str = "Written by readgate on";
 
 /// The name of a target's skill, as the Agent Skills format allows it.

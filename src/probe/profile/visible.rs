@@ -51,7 +51,7 @@ fn retain_tables(profile: &mut Profile, tools: &ToolSet, preflight: &Preflight) 
 fn retain_files(profile: &mut Profile, tools: &ToolSet, preflight: &Preflight) {
     let card = FileRole::Reader.best(tools).or(FileRole::Lister.best(tools));
     let Some((tool, path)) = card.and_then(|card| Some((card.name(), card.signature.path()?))) else {
-        // Until the server has listed its tools, nothing says that they are shut.
+        // Until the server has listed its tools, nothing shows that they are denied.
         return profile.files.retain(|_| preflight.tools.is_none());
     };
     let worked = profile.worked.iter().find(|call| call.tool == tool);

@@ -1,4 +1,4 @@
-//! Reads a table's columns from a tool that describes one. They stand in where no catalogue can be read.
+//! Reads a table's columns from a tool that describes one. They are used where no catalogue can be read.
 
 use serde_json::Value;
 

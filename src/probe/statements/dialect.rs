@@ -26,7 +26,7 @@ impl Dialect {
         Self(SqlDialect::from_str(name, true).ok())
     }
 
-    /// The engine that a tool's definition speaks of.
+    /// The engine that a tool's definition mentions.
     pub fn mentioned_in(text: &str) -> Self {
         let text = text.to_lowercase();
         let mut words = text.split(|c: char| !c.is_alphanumeric()).map(|word| match word {
@@ -38,7 +38,7 @@ impl Dialect {
         Self(words.find_map(|word| Self::named(word).0))
     }
 
-    /// The statements that find the engine out, this one's first.
+    /// The statements that identify the engine, with this dialect's first.
     pub fn version_statements(self) -> impl Iterator<Item = &'static str> {
         let mut statements = VERSION_STATEMENTS;
         statements.sort_by_key(|(_, engines)| !self.0.is_some_and(|likely| engines.contains(&likely)));

@@ -1,4 +1,4 @@
-//! What exploring asks of a query language.
+//! The interface that probe mode needs from a query language.
 
 use serde_json::Value;
 

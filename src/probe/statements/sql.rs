@@ -20,7 +20,7 @@ const BULKY_TYPES: [&str; 7] = ["binary", "blob", "bytea", "geography", "geometr
 #[derive(Default)]
 pub struct Database {
     dialect: Dialect,
-    /// Until it is, `dialect` is only what the tool's definition speaks of.
+    /// Until it is, `dialect` is only what the tool's definition mentions.
     is_dialect_known: bool,
     /// By statement, for those that asked for the version or the catalogue.
     pages: HashMap<String, Page>,

@@ -42,7 +42,7 @@ pub fn total(row: &Row) -> Option<usize> {
     cell(row, "total")?.parse().ok()
 }
 
-/// Adds one page of a catalogue, and returns the tables that it spoke of.
+/// Adds one page of a catalogue, and returns the tables that it named.
 pub fn read_catalogue(schema: &mut Schema, page: &Rows, observation: &str) -> IndexSet<String> {
     let mut tables = IndexSet::new();
     let mut unique: IndexMap<(String, String), Vec<String>> = IndexMap::new();

@@ -202,7 +202,7 @@ impl ResultScan {
     }
 }
 
-/// Whether a careful explorer would follow this id.
+/// Whether this id is worth suggesting.
 fn is_lead(subject: &Subject, text: &str) -> bool {
     match subject.id_kind {
         Some("path") => !is_off_limits(text),

@@ -1,4 +1,4 @@
-//! Follows denied tables and columns into the views, partitions and parents that show them under another name.
+//! Finds the views, partitions and parents that show a denied table or column under another name.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};

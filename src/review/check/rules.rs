@@ -1,4 +1,4 @@
-//! The rules of a target or of a role, and what they make of a statement.
+//! The rules of a target or of a role, and their verdict on a statement.
 
 use std::sync::Arc;
 

@@ -37,7 +37,7 @@ impl<'a> SqlTool<'a> {
         let arguments = self.assessment.arguments_for(&statement(query));
         let arguments = arguments.and_then(|it| it.as_object().cloned()).unwrap_or_default();
         let call = ToolCall::new(self.era, self.name(), arguments, None);
-        // A refusal here is none of the agent's, so it stays off the record.
+        // The agent did not cause a refusal here, so it is not recorded.
         if let Ok((Err(refusal), _)) = self.session.dry_run(call.clone()).await {
             return Err(format!("the gate refuses the question: {}", refusal.reason));
         }

@@ -1,4 +1,4 @@
-//! Holds the rules on tables and columns against what the database has.
+//! Compares the rules on tables and columns with what the database has.
 
 use toml_edit::{Array, InlineTable};
 

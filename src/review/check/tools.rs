@@ -45,7 +45,7 @@ pub fn unmatched_rules(tools: &ToolList, target: &RuleSet, roles: &[RuleSet]) ->
     let inherited: HashSet<_> = target.policy.rules.iter().map(|(pattern, _)| pattern.as_str()).collect();
     let mut findings = Vec::new();
     for (rules, is_role) in [(target, false)].into_iter().chain(roles.iter().map(|role| (role, true))) {
-        for (idle, warning) in tools.idle_rules(&rules.policy) {
+        for (idle, warning) in tools.unmatched_rules(&rules.policy) {
             let mut matching = rules.policy.rules.iter().filter(|(pattern, _)| pattern.as_str() == idle);
             let restricts = matching.any(|(_, rule)| {
                 rule.deny || (!rule.allow && (!rule.when.is_empty() || rule.statement.is_some()))

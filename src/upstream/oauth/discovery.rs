@@ -96,7 +96,7 @@ fn issuers<'a>(
     let find = |wanted: &String| listed.iter().find(|issuer| is_same_issuer(issuer, wanted));
     let configured = http.config.settings.issuer.as_ref();
     let bound = configured.or(record.client_issuer.as_ref());
-    // The operator may have given the name that the metadata claims. `provider` holds it to that.
+    // The operator may have given the name that the metadata claims. `provider` checks that.
     let on_same_origin =
         || listed.iter().find(|issuer| configured.is_some_and(|name| is_same_origin(issuer, name)));
     match (
@@ -130,7 +130,7 @@ async fn provider(http: &GuardedClient, issuer: &str) -> Result<Option<Provider>
     ];
     urls.dedup();
     let Some(provider) = http.get_first::<Provider>(&urls).await? else { return Ok(None) };
-    // Metadata is believed about its own name only where the operator chose the place that it came from.
+    // The issuer name in the metadata is trusted only if the operator chose the metadata's URL.
     let fits = match &http.config.settings.issuer {
         Some(name) => is_same_issuer(issuer, name) || is_same_issuer(&provider.issuer, name),
         None => is_same_issuer(&provider.issuer, issuer),

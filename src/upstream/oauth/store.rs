@@ -64,7 +64,7 @@ impl TokenStore {
         let OAuth { grant, client_id, issuer, scopes, resource, .. } = settings;
         let is_headless = *grant == GrantType::ClientCredentials;
         let mut key = json!([&server[..Position::AfterQuery], is_headless, client_id, issuer, scopes]);
-        // Added only where it is set, so that logins from before there was such a setting keep their files.
+        // Added only where it is set, so that the file names of existing logins do not change.
         if let (Some(parts), Some(resource)) = (key.as_array_mut(), resource) {
             parts.push(json!(resource));
         }

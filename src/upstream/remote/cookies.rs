@@ -1,6 +1,6 @@
 //! The cookies of one session, by which a load balancer sends it to the same server each time.
 //!
-//! A session talks to one origin, and to nothing but MCP there. So `Domain`, `Path` and `Secure` have no part to play.
+//! A session talks to one origin, and to nothing but MCP there. So `Domain`, `Path` and `Secure` are ignored.
 
 use http::header::{COOKIE, SET_COOKIE};
 use http::{HeaderMap, HeaderValue};

@@ -17,7 +17,7 @@ use crate::upstream::http_client::HttpResponse;
 use crate::wire::mirror::SESSION_ID;
 use crate::wire::{Exchange, Notification, Object, Request, method};
 
-/// Its reply is not read, so its id is none that could match an open request.
+/// Its reply is not read, so its id must not match an open request.
 const PING: &str = r#"{"jsonrpc":"2.0","id":"readgate-ping","method":"ping"}"#;
 
 pub struct LegacySession {
@@ -166,7 +166,7 @@ impl LegacySession {
         );
         let mut pending = self.transport.demultiplexer.register(&mut request, &Exchange::default())?;
         self.is_lost.store(true, Ordering::Relaxed);
-        // The old session's cookie could hold the new one to a server that is going away.
+        // The old session's cookie could route the new one to a server that is going away.
         self.transport.cookies.clear();
         let reply = tokio::select! {
             biased;

@@ -18,7 +18,7 @@ pub struct Form {
 const USUAL: Form = Form { inner: None, program: "command", args: "args", env: "env", local_type: "stdio" };
 /// opencode has the program and its arguments in one list.
 const ONE_LIST: Form = Form { args: "command", env: "environment", local_type: "local", ..USUAL };
-/// Zed once had `"command": {"path": ..., "args": ...}`.
+/// Older Zed configs have `"command": {"path": ..., "args": ...}`.
 const IN_COMMAND: Form = Form { inner: Some("command"), program: "path", ..USUAL };
 /// Cline has `"transport": {"type": ..., "command": ...}`.
 const IN_TRANSPORT: Form = Form { inner: Some("transport"), ..USUAL };

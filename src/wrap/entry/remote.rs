@@ -121,7 +121,7 @@ pub fn unwrap(entry: &mut Document, form: Form) -> Result<(), String> {
     }
     entry.replace(&["command"], literal)?;
     entry.rename(&["command"], note.url_key)?;
-    // An earlier release left the other keys as they were, with no note of them.
+    // An entry that 0.1.0 wrapped still has its other keys, and no note of them.
     if let Some((key, _)) = transport_of(entry).filter(|(key, name)| *key == "type" || *name == "stdio") {
         // Only this type is remote where the command is a list.
         let transport = if form.is_one_list() { "remote" } else { &note.transport };

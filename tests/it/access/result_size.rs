@@ -16,7 +16,7 @@ fn spec() -> Value {
     sample_spec(json!({"results": {"list_items": large(), "get_item": large()}}))
 }
 
-/// Holds a result to the limit and to the rows that were sent, and gives the data that it shows.
+/// Checks a result against the limit and the rows that were sent, and returns the data that it shows.
 #[track_caller]
 fn assert_cut(result: &Value, limit: usize) -> Value {
     let (data, size) = (&result["structuredContent"], result.to_string().len());

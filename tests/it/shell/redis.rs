@@ -1,4 +1,4 @@
-//! Holds the list of Redis commands to the flags of a real server.
+//! Checks the list of Redis commands against the flags of a real server.
 
 use std::process::{Child, Command, Stdio};
 

@@ -1,6 +1,5 @@
 """Drives one page in headless Chromium, over the DevTools protocol on a pipe."""
 
-import base64
 import json
 import os
 import shutil
@@ -122,9 +121,6 @@ class Browser:
 
     def type(self, text: str) -> None:
         self.send("Input.insertText", text=text)
-
-    def screenshot(self, **options: Any) -> bytes:
-        return base64.b64decode(self.send("Page.captureScreenshot", **options)["data"])
 
     def requests(self) -> list[str]:
         """Every URL that was asked for since the page was opened, its own included."""

@@ -1,4 +1,4 @@
-//! Reads the common slips in a schema for what they mean.
+//! Repairs the common mistakes in a schema.
 //!
 //! Most clients never compile an input schema, so servers ship invalid ones unawares. A keyword is rewritten
 //! where its meaning is plain, and skipped where it constrains nothing. Any other fault is left in, and
@@ -43,7 +43,7 @@ pub struct Repaired {
     pub skipped: BTreeSet<String>,
 }
 
-/// `None` for a schema without a slip.
+/// `None` for a schema that needs no repair.
 pub fn repair(listed: &Value) -> Option<Repaired> {
     if listed.is_null() {
         return None;

@@ -27,7 +27,7 @@ pub struct LineChecker<'a> {
     /// The variables of the `for` loops that are open.
     pub variables: Vec<(String, Content)>,
     pub depth: usize,
-    /// The first thing that is not known to read. The walk goes on, since a write is the better reason.
+    /// The first thing that is not known to read. The walk continues, since a write is a clearer reason.
     doubt: Option<StatementError>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> LineChecker<'a> {
         }
     }
 
-    /// Walks what runs in another process, whose folder does not last.
+    /// Walks what runs in another process, where a `cd` does not affect later commands.
     pub fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         let max = self.max_depth();
         if self.depth >= max {

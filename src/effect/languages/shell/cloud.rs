@@ -1,7 +1,7 @@
 //! `aws`, `gcloud` and `az`. They have too many commands to list, so a command is judged by its verb.
 //!
 //! Their options are not listed either. All three parse with Python's argparse, in which a word that starts with `--`
-//! is never a value, so each such word is held to the options that are refused.
+//! is never a value, so each such word is checked against the list of refused options.
 
 use super::forms;
 use super::grammar::Grammar;
@@ -95,7 +95,7 @@ impl Call<'_> {
                 ((option, value), count) = (self.split_option(word)?, 0);
             }
             count += usize::from(value.is_some());
-            // Were this an option, the one before it would lack its value, and the program would fail.
+            // If this were an option, the one before it would lack its value, and the program would fail.
             let takes_value = matches!(self.program.root.options.get(option), Some(Takes::Values(_)));
             if self.may_hide_option(word) && !(takes_value && count == 1 && word.is_single()) {
                 return Err(hidden_option(&self.shown, word));

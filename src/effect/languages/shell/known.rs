@@ -45,7 +45,7 @@ pub fn without_system_folder(path: &str) -> &str {
     path.rsplit_once('/').filter(|(folder, _)| SYSTEM_FOLDERS.contains(folder)).map_or(path, |(_, name)| name)
 }
 
-/// Whether readgate knows what the program does, be it to read or to write.
+/// Whether the program is known, as one that reads or as one that writes.
 pub fn is_known_program(name: &str) -> bool {
     let name = without_system_folder(name);
     index(name).is_some() || WRITERS.has(name)

@@ -1,4 +1,4 @@
-//! Finds what is known of a command's program, or that the operator vouches for it.
+//! Looks a command up among the known programs, and among the operator's `commands`.
 
 use super::known::{self, BUILTINS, INTERPRETERS, WRITERS};
 use super::program::Reader;
@@ -22,7 +22,7 @@ fn vouches(prefix: &str, words: &[Word], error: &StatementError) -> bool {
     let start = words.get(..prefix.split_whitespace().count()).unwrap_or_default();
     let is_prefix =
         !start.is_empty() && start.iter().zip(prefix.split_whitespace()).all(|(word, it)| word.is(it));
-    // To vouch for `git fetch` is to want its writes. To vouch for `git log` is not to want `--output`.
+    // Listing `git fetch` allows its writes, but listing `git log` does not allow `--output`.
     let writes = |error: &StatementError| error.kind == ErrorKind::Writes;
     is_prefix && (!writes(error) || read_known(start).is_err_and(|error| writes(&error)))
 }

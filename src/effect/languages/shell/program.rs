@@ -74,7 +74,7 @@ pub enum Takes {
     Nothing,
     /// A value only if it is in the same word.
     Attached(ValueKind),
-    /// The same, and it must have the value.
+    /// A value that is required, and must be in the same word.
     Joined(ValueKind),
     Values(Vec<ValueKind>),
 }

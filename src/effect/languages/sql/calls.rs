@@ -1,4 +1,4 @@
-//! Takes every name before a parenthesis for a call, unless it is shown to be something else.
+//! Treats every name before a parenthesis as a call, unless it is shown to be something else.
 
 use sqlparser::tokenizer::{Location, Token};
 

@@ -1,4 +1,4 @@
-//! sqlparser's dialects, made more generous, and with a meter on the parser's steps.
+//! sqlparser's dialects, with more syntax accepted and a limit on the parser's steps.
 
 use std::any::TypeId;
 use std::cell::Cell;

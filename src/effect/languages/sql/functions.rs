@@ -109,7 +109,7 @@ impl<'a> Functions<'a> {
                 excerpt(&name)
             )));
         }
-        // Only now, so that a whole schema vouches for none of the above.
+        // This comes last, so that a `schema.*` entry allows none of the functions refused above.
         if !matches!(path, [schema @ .., _] if self.is_configured_schema(&dotted(schema))) {
             self.unknown.borrow_mut().insert(name);
         }

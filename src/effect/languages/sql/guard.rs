@@ -208,7 +208,7 @@ impl<'a> Guard<'a> {
             ParseError::Syntax(..) => {
                 let simpler = simplify::rewrite(&query.tokens(&lexed.tokens), lexed.dialect);
                 let tree = judge(simpler.ok_or(failure)?)?;
-                // This tree is not quite the statement's own, so it cannot vouch for a writing keyword.
+                // This tree is not quite the statement's own, so it cannot excuse a writing keyword.
                 token_rules::check_unparsed(&lexed, &[]).map_err(ParseError::Final)?;
                 Ok(tree)
             }

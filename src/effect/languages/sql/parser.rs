@@ -26,7 +26,7 @@ pub enum ParseError {
     Final(StatementError),
 }
 
-/// Lends the tree to `walk`, so that it is also dropped on a stack that is large enough.
+/// Passes the tree to `walk`, so that it is also dropped on a stack that is large enough.
 pub fn parse<T>(
     tokens: Vec<TokenWithSpan>,
     dialect: SqlDialect,

@@ -64,7 +64,7 @@ impl Opening {
     }
 }
 
-/// Whether a statement in an unspecified language is to be held to SQL.
+/// Whether a statement in an unspecified language must be checked as SQL.
 pub fn opens_like_sql(text: &str) -> bool {
     let (first, rest) = first_word(text);
     let is_opening = READS.has(&first) || STATEMENTS.has(&first) || OTHER_OPENINGS.has(&first);

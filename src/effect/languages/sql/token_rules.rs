@@ -1,4 +1,4 @@
-//! What the tokens alone give away. These rules hold whether or not the parser reads a clause correctly.
+//! Checks on the tokens alone. They work whether or not the parser reads a clause correctly.
 
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Word};
@@ -75,7 +75,7 @@ pub fn check(lexed: &Tokenization, engines: Engines, functions: &Functions) -> C
     Ok(())
 }
 
-/// Stands in for the tree where there is none. `understood` is a tokenization whose tree was clean, if any.
+/// Replaces the walk where there is no tree. `understood` is a tokenization whose tree was clean, if any.
 pub fn check_unparsed(lexed: &Tokenization, understood: &Tokens) -> CheckResult {
     let is_hidden = |cursor: Cursor| {
         let search = understood.binary_search_by_key(&cursor.token.span.start, |token| token.span.start);

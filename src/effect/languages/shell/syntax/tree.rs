@@ -10,7 +10,7 @@ pub struct Pipeline {
     pub commands: Vec<Command>,
 }
 
-/// What stands before a pipeline.
+/// The operator before a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Separator {
     Sequence,

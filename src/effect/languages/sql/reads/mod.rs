@@ -1,7 +1,7 @@
 //! The tables and columns that a statement may read.
 //!
 //! This is a pass of its own over a text that is known to read, so that it costs nothing without such rules.
-//! Every reading that an engine might give the text counts, and only a statement's own tree is believed.
+//! Every reading that an engine might give the text counts, and only a statement's own tree is trusted.
 
 mod collector;
 mod common_tables;
@@ -54,7 +54,7 @@ pub fn of_text(text: &str, options: &Options) -> Reads {
                     reads.extend(found);
                     followed.insert(outline(&tokens));
                 }
-                // It is this dialect's own syntax, and no other dialect's tree can speak for it.
+                // It is this dialect's own syntax, so another dialect's tree cannot be used for it.
                 None if parses_when_simpler(&tokens, naming, options) => return not_followed(options),
                 None => unfollowed.push(outline(&tokens)),
             }

@@ -9,7 +9,7 @@ use crate::config::SqlDialect::Postgres;
 use crate::effect::languages::reads::{Columns, Reads, SqlName, TableName, WholeRow};
 use crate::effect::vocabulary::Words;
 
-/// A step is a name that is held against a source. This keeps their number in proportion to the text.
+/// One step compares one name with one source. The limit grows with the length of the text.
 const STEPS_PER_TOKEN: usize = 100;
 const FREE_STEPS: usize = 2_000;
 
