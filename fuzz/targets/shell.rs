@@ -11,7 +11,8 @@ thread_local! {
     static GATE: ToolGate = {
         let command = json!({"type": "string", "description": "The shell command to run"});
         let schema = json!({"type": "object", "properties": {"command": command}});
-        ToolGate::proving(&json!({"name": "run_command", "inputSchema": schema}), MAX_BYTES, MAX_DEPTH).unwrap()
+        let tool = json!({"name": "run_command", "inputSchema": schema});
+        ToolGate::proving(&tool, MAX_BYTES, MAX_DEPTH).unwrap()
     };
 }
 

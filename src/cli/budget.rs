@@ -2,7 +2,8 @@
 
 use super::context::{block_on, database};
 use super::error::{CommandError, CommandResult};
-use super::terminal::{self, Style, Table, Text};
+use super::table::Table;
+use super::terminal::{self, Style, Text};
 use crate::config::LedgerFlags;
 use crate::ledger::{BudgetUse, LedgerError};
 

@@ -2,7 +2,8 @@
 
 use super::context::{block_on, database};
 use super::error::{CommandError, CommandResult};
-use super::terminal::{self, Style, Table};
+use super::table::Table;
+use super::terminal::{self, Style};
 use crate::config::LedgerFlags;
 use crate::ledger::{self, Database, LedgerError};
 use crate::probe::abridge;

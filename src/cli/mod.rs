@@ -21,6 +21,7 @@ mod spinner;
 mod suggest;
 #[cfg(target_os = "linux")]
 mod supervise;
+mod table;
 mod terminal;
 mod tools;
 mod wrap;

@@ -2,7 +2,8 @@
 
 use super::context::{block_on, database, each_record};
 use super::error::{CommandError, CommandResult};
-use super::terminal::{self, Style, Table, Text};
+use super::table::Table;
+use super::terminal::{self, Style, Text};
 use crate::config::{LedgerFlags, TargetFlags, TargetRules};
 use crate::ledger::{Filter, Outcome};
 use crate::review::{self, Change};

@@ -4,7 +4,8 @@ use toml_edit::{DocumentMut, Item};
 
 use super::context::{settings, upstream_failure, with_server};
 use super::error::{CommandError, CommandResult};
-use super::terminal::{self, Style, Table};
+use super::table::Table;
+use super::terminal::{self, Style};
 use crate::config::{LedgerFlags, TargetFlags, ToolRule};
 use crate::gate;
 use crate::ledger::Purpose;

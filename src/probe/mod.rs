@@ -2,6 +2,7 @@
 
 mod answer;
 mod call;
+mod connection_status;
 mod files;
 mod gaps_page;
 mod login;

@@ -7,23 +7,21 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::answer::{Answer, ObjectExt, ProbeError};
+use super::answer::{Answer, ObjectExt};
 use super::call::{ProbeCall, ProbeResult, fingerprint, surveyed_outcome};
 use super::files::{FileRole, FileTree};
 use super::gaps_page::GapsPage;
 use super::preflight::Preflight;
-use super::reconnector::{Connected, ConnectionStatus, Reconnector, Unavailable};
+use super::reconnector::{Connected, Reconnector, Unavailable};
 use super::statements::{DataSources, Dialect};
 use super::survey::{GapsReport, Subject, Survey};
 use super::tool_set::{ToolSet, tool_id};
 use super::{login, page};
 use crate::catalog::IdentifierNames;
 use crate::config;
-use crate::gate::Code;
 use crate::ledger::{LedgerError, Outcome, Scope};
 use crate::pipeline::{Pipeline, ToolList};
 use crate::quota::{Quota, offload_if, offload_if_large};
-use crate::upstream::UpstreamError;
 use crate::wire::{Json, Object};
 
 /// How many of a persistent scope's earlier calls are read back from the ledger.
@@ -232,61 +230,5 @@ impl ProbeTarget {
             );
         }
         left.into_iter().min()
-    }
-
-    /// An answer's members about the connection.
-    pub fn connection(&self) -> Object {
-        let (state, error) = match self.reconnector.status() {
-            ConnectionStatus::Idle => ("not_started", None),
-            ConnectionStatus::Starting(_) => ("starting", None),
-            ConnectionStatus::Connected => ("connected", None),
-            ConnectionStatus::Failing(error @ UpstreamError::RequiresConnection { .. }, _) => {
-                ("requires_connection", Some(self.probe_error(&error)))
-            }
-            ConnectionStatus::Failing(..) => ("failing", None),
-        };
-        Object::default()
-            .and("state", state)
-            .and("connected", state == "connected")
-            .and("requires_connection", error.is_some())
-            .and_some("connect_url", error.as_ref().and_then(|error| error.detail.get("connect_url")))
-    }
-
-    /// What is wrong with the connection, if anything.
-    pub fn connection_error(&self) -> Option<ProbeError> {
-        match self.reconnector.status() {
-            ConnectionStatus::Failing(error, _) => Some(self.probe_error(&error)),
-            _ => None,
-        }
-    }
-
-    pub fn probe_error(&self, error: &UpstreamError) -> ProbeError {
-        let reason = self.pipeline.explain(error);
-        if let UpstreamError::RequiresConnection { connect_url, .. } = error {
-            let url = connect_url.as_ref().or(self.pipeline.target.connect_url.as_ref());
-            let next_step = match (url, &self.pipeline.target.server) {
-                (None, _) => {
-                    "Tell the user that this target needs a login, and call again once that is done."
-                }
-                (_, config::Server::Unconnected(_)) => {
-                    "Give `connect_url` to the user. readgate must be started again once the credentials are set."
-                }
-                _ => {
-                    "Show `connect_url` to the user, who decides whether to open it. Call again after the login."
-                }
-            };
-            let error = ProbeError::new(Code::RequiresConnection.as_str(), reason, next_step);
-            return error.with("requires_connection", true).with("connected", false).with("connect_url", url);
-        }
-        let next_step = match self.reconnector.status() {
-            ConnectionStatus::Failing(_, backoff) if !backoff.is_zero() => {
-                format!(
-                    "The server can be started again in {} seconds. Other targets still work.",
-                    backoff.as_secs() + 1
-                )
-            }
-            _ => "Try once more, and tell the user if it fails again. Other targets still work.".to_owned(),
-        };
-        ProbeError::new(error.code(), reason, next_step)
     }
 }

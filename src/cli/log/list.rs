@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::cli::error::CommandResult;
-use crate::cli::terminal::{self, Table, Text};
+use crate::cli::table::Table;
+use crate::cli::terminal::{self, Text};
 use crate::config::Pattern;
 use crate::effect::Effect;
 use crate::ledger::{self, Database, EventRecord, Filter, LedgerError, Record, time_text};

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::cli::terminal::{self, Style, Table};
+use crate::cli::table::Table;
+use crate::cli::terminal::{self, Style};
 use crate::wrap::{MASK, Outcome, ServerSummary, ToolChanges};
 
 pub fn check(files: &[Vec<ServerSummary>]) -> io::Result<()> {
