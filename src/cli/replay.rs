@@ -2,7 +2,8 @@
 
 use super::context::{block_on, database, each_record};
 use super::error::{CommandError, CommandResult};
-use super::terminal::{self, Style, Table, Text};
+use super::table::Table;
+use super::terminal::{self, Style, Text};
 use crate::config::{LedgerFlags, TargetFlags, TargetRules};
 use crate::ledger::{Filter, Outcome};
 use crate::review::{self, Change};
@@ -20,7 +21,7 @@ Examples:
   readgate replay --target shop --allow-proven --sql-dialect postgres --since 7d")]
 pub struct Replay {
     /// From this time on: an age such as 2h, or a date or time in UTC
-    #[arg(long, value_name = "TIME", value_parser = super::log::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::log::parse_time)]
     since: Option<i64>,
     /// Print one JSON object a call
     #[arg(long)]

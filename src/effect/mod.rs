@@ -20,15 +20,13 @@ mod profile;
 pub mod tests;
 mod vocabulary;
 
-pub use arguments::{CodeRole, Command, PathRole, Role, Selector, asks_for_read, asks_for_write};
+pub use arguments::{ArgumentRole, CodeRole, CommandRole, PathRole, Selector, asks_for_read, asks_for_write};
 pub use assumed::{assumed_tool, without_namespace};
 pub use declarations::{ArgumentPath, Declarations};
 pub use definition::Definition;
 pub use description::sounds_like_reading;
 pub use facts::{Effect, Facts, InnerCall, Objection, ObjectionKind};
 pub use languages::{Case, Columns, Lookup, Reads, SqlName, TableName, WholeRow};
-#[cfg(feature = "unstable-internals")]
-pub use languages::{Language, sql::Sql};
 pub use languages::{Missing, Options, Resources};
 pub use name::Meaning;
 pub use profile::ToolProfile;

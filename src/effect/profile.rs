@@ -1,17 +1,16 @@
-//! What follows from a tool's definition, worked out once, and the analysis of each call to it.
+//! What follows from a tool's definition, computed once, and the analysis of each call to it.
 
 use serde_json::Value;
 
 use super::arguments::{
-    Checker, Findings, Scan, Signature, TableUse, Trust, Unavoidable, find_declared_calls, to_call_by_call,
-    to_command_line,
+    Checker, Findings, Scan, Signature, TableUse, ToolKind, Unavoidable, find_declared_calls, objections,
 };
 use super::command::CommandArguments;
-use super::deciders::{Basis, Deciders};
+use super::deciders::{DeciderEvidence, Deciders};
 use super::declarations::Declarations;
 use super::declared;
 use super::definition::Definition;
-use super::facts::{Effect, Facts, Objection, ObjectionKind, Proof};
+use super::facts::{Facts, Objection, ObjectionKind, Proof};
 use super::members::members;
 use super::name::{Meaning, Name};
 use crate::catalog::Tool;
@@ -38,15 +37,15 @@ impl ToolProfile {
         let commands: Vec<_> = lines
             .filter_map(|declared| CommandArguments::new(&name, &members, &signature, declared))
             .collect();
-        let basis = Basis {
+        let evidence = DeciderEvidence {
             name: &name,
             declarations: &declarations,
-            admits_write: definition.admission.is_some(),
+            states_write: definition.stated_write.is_some(),
             has_readable_command: !commands.is_empty(),
         };
-        let is_decided = definition.trust == Trust::Reads || definition.can_prove_by_statement;
+        let is_decided = definition.tool_kind == ToolKind::Reads || definition.can_prove_by_statement;
         let deciders =
-            if is_decided { Deciders::default() } else { Deciders::new(&basis, &members, &signature) };
+            if is_decided { Deciders::default() } else { Deciders::new(&evidence, &members, &signature) };
         let mut profile = Self {
             definition,
             signature,
@@ -60,7 +59,7 @@ impl ToolProfile {
         profile
     }
 
-    /// A command line or an inner call that every call holds may yet be proven, so it only takes consent.
+    /// A command line or an inner call in every call may still be proven, so it only needs `--allow-proven`.
     fn find_unavoidable(&self, tool: &Tool) -> Unavoidable {
         let mut found = Unavoidable::new(tool, &self.signature, &self.declarations, self.checker());
         for objection in &mut found.objections {
@@ -72,7 +71,7 @@ impl ToolProfile {
                 _ => false,
             };
             if is_readable {
-                *objection = to_call_by_call().at(&objection.argument);
+                *objection = objections::call_by_call().at(&objection.argument);
             }
         }
         found
@@ -95,7 +94,7 @@ impl ToolProfile {
         for (path, _) in
             self.declarations.command_lines().filter(|(path, _)| !checked.contains(&&*path.pointer))
         {
-            findings.object(to_command_line(&path.written).at(&path.pointer));
+            findings.object(objections::unchecked_command(&path.written).at(&path.pointer));
         }
         declared::check_statements(&self.declarations, &self.signature, arguments, &mut findings);
         if self.declarations.options.finds_tables {
@@ -103,10 +102,10 @@ impl ToolProfile {
         }
         find_declared_calls(&self.declarations, arguments, &mut findings);
         let may_write = self.definition.can_write || self.definition.meaning > Meaning::Silent;
-        if let Some(path) = self.deciders.doubted_selector(arguments).filter(|_| may_write)
+        if let Some(path) = self.deciders.unproven_selector(arguments).filter(|_| may_write)
             && !findings.objections.iter().any(|objection| is_within(&objection.argument, &path.pointer))
         {
-            findings.object(to_doubted_selector(path.key()).at(&path.pointer));
+            findings.object(objections::unproven_selector(path.key()).at(&path.pointer));
         }
         let by_argument = self.deciders.proof(arguments, &findings);
         let is_left_out = self.deciders.is_left_out(arguments, &findings);
@@ -138,7 +137,7 @@ impl ToolProfile {
         [LanguageName::Sql, LanguageName::Graphql].into_iter().find(|language| <&str>::from(*language) == id)
     }
 
-    /// What a call must keep to, for a person to read.
+    /// The conditions that a call must meet, for a person to read.
     pub fn demands(&self) -> impl Iterator<Item = String> {
         let decided = self.deciders.best_case().map(|proof| proof.to_string());
         decided.into_iter().chain(self.unavoidable.demands.iter().cloned())
@@ -146,14 +145,14 @@ impl ToolProfile {
 
     fn checker(&self) -> Checker<'_> {
         Checker {
-            trust: self.definition.trust,
+            tool_kind: self.definition.tool_kind,
             can_write: self.definition.can_write,
             has_statement: self.signature.has_statement_key,
             options: &self.declarations.options,
         }
     }
 
-    /// `by_argument` is the proof that a deciding argument gives, and `is_left_out` says that there is none to ask.
+    /// `by_argument` is the proof that a deciding argument gives, and `is_left_out` says that it is missing.
     fn conclude(&self, findings: Findings, by_argument: Option<Proof>, is_left_out: bool) -> Facts {
         let definition = &self.definition;
         let by_statement = definition.is_executor
@@ -166,14 +165,14 @@ impl ToolProfile {
             .then_some(Proof::ReadOnlyStatement)
             .or(by_argument)
             .or_else(|| definition.proof.clone());
-        // The deciding argument would have been the proof, so the objection to that says it all.
+        // The objection to the deciding argument already explains why there is no proof.
         let is_explained = (definition.is_executor && findings.has_refused_statement)
             || (self.deciders.by_command && findings.command == Some(false));
         let lack = match proof {
             None if is_left_out
                 && (definition.can_write || self.deciders.by_command || self.deciders.by_inner_call) =>
             {
-                Some(to_missing_argument())
+                Some(objections::missing_argument())
             }
             None if !is_explained => Some(definition.lack_of_proof(&findings)),
             _ => None,
@@ -181,7 +180,7 @@ impl ToolProfile {
 
         let mut objections = definition.objections(&findings, !self.deciders.is_empty());
         objections.extend(self.unavoidable.objections.iter().cloned());
-        // An argument that no value can mend gets no advice on its value.
+        // Where no value could pass, advice on the value would mislead.
         let is_repeated = |found: &Objection| {
             self.unavoidable
                 .objections
@@ -191,7 +190,7 @@ impl ToolProfile {
         let Findings { objections: found, resources, inner_calls, .. } = findings;
         objections.extend(found.into_iter().filter(|found| !is_repeated(found)));
         if needs_consent && !objections.iter().any(|objection| objection.kind == ObjectionKind::CallByCall) {
-            objections.push(to_call_by_call());
+            objections.push(objections::call_by_call());
         }
         // Allowing an executor is meant for its statements, so it does not open a script or a file beside them.
         if definition.is_executor {
@@ -201,24 +200,4 @@ impl ToolProfile {
         objections.extend(lack);
         Facts { proof, objections, resources, inner_calls }
     }
-}
-
-fn to_missing_argument() -> Objection {
-    let reason = "nothing proves that the call only reads: it leaves out the argument that says what to do";
-    Objection::new(
-        ObjectionKind::NoStatement,
-        Effect::Unknown,
-        reason,
-        "Give that argument a value that only reads.",
-    )
-}
-
-fn to_doubted_selector(key: &str) -> Objection {
-    let reason = format!("the value of `{key}` may ask for a write");
-    Objection::new(
-        ObjectionKind::UnknownSelector,
-        Effect::Unknown,
-        reason,
-        "Give it a value that only reads.",
-    )
 }

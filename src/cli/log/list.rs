@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::cli::error::CommandResult;
-use crate::cli::terminal::{self, Table, Text};
+use crate::cli::table::Table;
+use crate::cli::terminal::{self, Text};
 use crate::config::Pattern;
 use crate::effect::Effect;
 use crate::ledger::{self, Database, EventRecord, Filter, LedgerError, Record, time_text};
@@ -41,10 +42,10 @@ pub struct List {
     #[arg(long)]
     effect: Option<Effect>,
     /// From this time on: an age such as 2h, or a date or time in UTC
-    #[arg(long, value_name = "TIME", value_parser = super::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::parse_time)]
     since: Option<i64>,
     /// Up to this time
-    #[arg(long, value_name = "TIME", value_parser = super::moment)]
+    #[arg(long, value_name = "TIME", value_parser = super::parse_time)]
     until: Option<i64>,
     /// Show the other events in place of the calls: the servers' requests, their tools, and changes of pins and rules
     #[arg(long, conflicts_with_all = ["tool", "outcome", "code", "effect"])]

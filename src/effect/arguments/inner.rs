@@ -1,11 +1,11 @@
-//! Makes out the calls that a dispatcher is asked for.
+//! Finds the calls that a dispatcher is asked to make.
 
 use serde_json::{Map, Value};
 
-use super::findings::{Findings, to_call_by_call};
+use super::findings::Findings;
+use super::objections;
 use super::role::Callee;
 use super::signature::Signature;
-use super::values::to_inner_call;
 use crate::effect::declarations::Declarations;
 use crate::effect::facts::{InnerCall, ObjectionKind};
 use crate::effect::vocabulary::keys;
@@ -44,24 +44,24 @@ pub fn find_calls(members: &Map<String, Value>, pointer: &str, signature: &Signa
 pub fn find_declared_calls(declarations: &Declarations, arguments: &Value, findings: &mut Findings) {
     for (tool, holder) in &declarations.inner_tools {
         let given = match holder {
-            // A member that is there and is not found has a twin, which a server could take for it.
+            // `find` misses a member that exists only if another key differs from it just in case.
             Some(holder) => holder
                 .find(arguments)
                 .or(arguments.pointer(&holder.pointer).is_none().then_some(&Value::Null)),
             None => Some(&Value::Null),
         };
-        findings.object(to_inner_call(&tool.written).at(&tool.pointer));
+        findings.object(objections::inner_call(&tool.written).at(&tool.pointer));
         let found = tool.find(arguments).zip(given).and_then(|(name, given)| {
             call(&tool.pointer, name, holder.as_ref().map(|holder| holder.pointer.clone()), given)
         });
         findings.inner_calls.retain(|call| found.is_some() || call.pointer != tool.pointer);
         findings.inner_calls.extend(found);
     }
-    answer_objections(findings);
+    replace_objections(findings);
 }
 
-/// Keeps the calls that the scan objected to, and puts the need for consent in the place of each objection.
-fn answer_objections(findings: &mut Findings) {
+/// Keeps the calls that the scan objected to, and replaces each such objection with `CallByCall`.
+fn replace_objections(findings: &mut Findings) {
     let Findings { objections, inner_calls, .. } = findings;
     inner_calls.retain(|call| {
         objections
@@ -70,10 +70,10 @@ fn answer_objections(findings: &mut Findings) {
     });
     for objection in objections.iter_mut().filter(|objection| objection.kind == ObjectionKind::InnerCall) {
         if inner_calls.iter().any(|call| call.pointer == objection.argument) {
-            *objection = to_call_by_call().at(&objection.argument);
+            *objection = objections::call_by_call().at(&objection.argument);
         }
     }
-    // The inner tool says what its arguments are. A statement that writes counts wherever it stands.
+    // The inner tool says what its arguments are. A statement that writes is refused anywhere.
     objections.retain(|found| {
         let mut holders = inner_calls.iter().filter_map(|call| call.holder.as_deref());
         matches!(found.kind, ObjectionKind::Statement | ObjectionKind::Limit | ObjectionKind::CallByCall)

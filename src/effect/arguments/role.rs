@@ -6,18 +6,18 @@ use crate::effect::languages::StatementRole;
 use crate::effect::languages::sql::SqlPart;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Role {
+pub struct ArgumentRole {
     pub statement: StatementRole,
     /// The server may paste it into a SQL statement.
     pub sql_part: Option<SqlPart>,
     /// It is a condition, in whichever language the server builds its statement.
     pub is_condition: bool,
     pub selector: Selector,
-    pub command: Command,
+    pub command: CommandRole,
     pub code: CodeRole,
     pub callee: Callee,
     pub output: PathRole,
-    /// It is a switch, and asks for a write in this position.
+    /// It is a switch that asks for a write when it has this value.
     pub writes_when: Option<bool>,
     /// It is a switch that any value but "off" turns on.
     pub is_firm_switch: bool,
@@ -47,7 +47,7 @@ pub enum Selector {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Command {
+pub enum CommandRole {
     #[default]
     No,
     /// It is part of a command line if it holds an option such as `-i`.
@@ -64,9 +64,9 @@ pub enum Command {
 pub enum CodeRole {
     #[default]
     No,
-    /// It is if it is the path of a file of statements or code.
+    /// Only if it is the path of a file of statements or code.
     IfScriptFile,
-    /// It is unless it is one word.
+    /// Unless it is one word.
     Maybe,
     Yes,
 }
@@ -76,9 +76,9 @@ pub enum CodeRole {
 pub enum Callee {
     #[default]
     No,
-    /// It may, if arguments stand beside it: `name`.
+    /// Possibly, if the same object has arguments for it: `name`.
     Maybe,
-    /// It does if arguments stand beside it: `tool`.
+    /// Yes, if the same object has arguments for it: `tool`.
     WithArguments,
     Yes,
 }
@@ -93,8 +93,8 @@ pub enum PathRole {
     Yes,
 }
 
-impl Role {
-    /// For a key that is declared more than once, every suspicion holds.
+impl ArgumentRole {
+    /// For a key that is declared more than once, the stricter role applies.
     pub fn merge(self, other: Self) -> Self {
         Self {
             statement: self.statement.merge(other.statement),

@@ -1,16 +1,16 @@
-//! What a description says that calls for a check on arguments.
+//! The claims in a description that make an argument need a check.
 
 use std::ops::BitOr;
 
-use super::admission::switches_on;
 use super::sentences::{Sentence, after_leads, is_form_of, sentences, words_of};
+use super::stated_writes::switches_on;
 use crate::effect::languages::LanguageSet;
 use crate::effect::name::{Name, subject};
 use crate::effect::vocabulary::{databases, programs, prose, verbs};
 
 #[derive(Clone, Copy)]
 pub enum Claim {
-    /// It speaks of a database.
+    /// It mentions a database.
     Database,
     /// The tool runs a query, in no named language.
     RunsQuery,
@@ -147,7 +147,7 @@ fn named_or_sql(named: LanguageSet) -> LanguageSet {
     if named.is_empty() { LanguageSet::sql() } else { named }
 }
 
-/// `PowerShell` is split at its hump.
+/// `PowerShell` is split into two words at its capital S.
 pub fn is_power_shell(words: &[String]) -> bool {
     words.array_windows().any(|[first, second]| first == "power" && second == "shell")
 }

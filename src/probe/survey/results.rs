@@ -13,8 +13,8 @@ use super::index::{Collection, MAX_IDS, ResultIndex, is_number, key};
 use super::subject::Subject;
 use crate::catalog::number_text;
 use crate::observe::{Identifier, Observation};
-use crate::probe::caution::{is_likely_secret, is_system_name};
 use crate::probe::files::is_off_limits;
+use crate::probe::skipped_names::{is_likely_secret, is_system_name};
 use crate::probe::tool_set::ToolSet;
 use crate::probe::usage::CallChain;
 use crate::redact::REDACTED;
@@ -202,7 +202,7 @@ impl ResultScan {
     }
 }
 
-/// Whether a careful explorer would follow this id.
+/// Whether this id is worth suggesting.
 fn is_lead(subject: &Subject, text: &str) -> bool {
     match subject.id_kind {
         Some("path") => !is_off_limits(text),

@@ -1,4 +1,4 @@
-//! Holds the rules on tables and columns against what the database has.
+//! Compares the rules on tables and columns with what the database has.
 
 use toml_edit::{Array, InlineTable};
 
@@ -32,7 +32,7 @@ pub fn findings(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
             }
         }
     }
-    let mut findings = idle_rules(schemas, rules);
+    let mut findings = unmatched_rules(schemas, rules);
     if !misplaced.is_empty() {
         let message = "These denied tables can be read without their schema, because the search path finds them \
                        outside default_schema. Correct default_schema, or take it out.";
@@ -49,7 +49,7 @@ pub fn findings(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
     findings
 }
 
-fn idle_rules(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
+fn unmatched_rules(schemas: &[Schema], rules: &RuleSet) -> Vec<Finding> {
     let is_idle = |table: &[NamePattern], column: Option<&NamePattern>| {
         let has_column = |relation: &Relation| {
             column.is_none_or(|pattern| {

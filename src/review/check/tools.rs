@@ -41,11 +41,11 @@ pub fn offered(tools: &ToolList, rules: &RuleSet) -> Vec<Finding> {
 }
 
 /// A restriction that matches nothing may be a typo, which leaves the tool that it meant open.
-pub fn idle_rules(tools: &ToolList, target: &RuleSet, roles: &[RuleSet]) -> Vec<Finding> {
+pub fn unmatched_rules(tools: &ToolList, target: &RuleSet, roles: &[RuleSet]) -> Vec<Finding> {
     let inherited: HashSet<_> = target.policy.rules.iter().map(|(pattern, _)| pattern.as_str()).collect();
     let mut findings = Vec::new();
     for (rules, is_role) in [(target, false)].into_iter().chain(roles.iter().map(|role| (role, true))) {
-        for (idle, warning) in tools.idle_rules(&rules.policy) {
+        for (idle, warning) in tools.unmatched_rules(&rules.policy) {
             let mut matching = rules.policy.rules.iter().filter(|(pattern, _)| pattern.as_str() == idle);
             let restricts = matching.any(|(_, rule)| {
                 rule.deny || (!rule.allow && (!rule.when.is_empty() || rule.statement.is_some()))

@@ -1,4 +1,4 @@
-//! Reads the common slips in a schema for what they mean.
+//! Repairs the common mistakes in a schema.
 //!
 //! Most clients never compile an input schema, so servers ship invalid ones unawares. A keyword is rewritten
 //! where its meaning is plain, and skipped where it constrains nothing. Any other fault is left in, and
@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use jsonschema::Draft;
 use serde_json::{Map, Value, json};
 
-use self::keywords::{Reading, read_keyword, type_name};
+use self::keywords::{KeywordRepair, read_keyword, type_name};
 use self::pattern::portable;
 use self::walk::for_each_subschema;
 
@@ -43,7 +43,7 @@ pub struct Repaired {
     pub skipped: BTreeSet<String>,
 }
 
-/// `None` for a schema without a slip.
+/// `None` for a schema that needs no repair.
 pub fn repair(listed: &Value) -> Option<Repaired> {
     if listed.is_null() {
         return None;
@@ -67,12 +67,12 @@ pub fn repair(listed: &Value) -> Option<Repaired> {
 
 fn repair_keywords(schema: &mut Keywords, draft: Draft, skipped: &mut BTreeSet<String>) {
     schema.retain(|keyword, value| match read_keyword(keyword, value) {
-        Reading::AsWritten => true,
-        Reading::Means(meant) => {
+        KeywordRepair::AsWritten => true,
+        KeywordRepair::Means(meant) => {
             *value = meant;
             true
         }
-        Reading::Nothing => {
+        KeywordRepair::Nothing => {
             skipped.insert(keyword.clone());
             false
         }

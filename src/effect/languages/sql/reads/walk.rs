@@ -12,11 +12,12 @@ use sqlparser::ast::{
 use sqlparser::tokenizer::Location;
 
 use super::collector::{Collector, Flow, REPHRASE, idents, misread, unresolved};
-use super::common_tables::Node;
+use super::common_tables::NodeAddress;
 use super::expressions;
-use super::scopes::{ScopeId, Source, Use};
+use super::scopes::{FromItem, ScopeId, Use};
 use crate::config::SqlDialect::{Mysql, Postgres, Sqlite};
 use crate::effect::languages::reads::{Reads, WholeRow};
+use crate::effect::languages::sql::tables::table_queries;
 use crate::effect::languages::sql::tree::alias_of;
 use crate::effect::vocabulary::Words;
 
@@ -62,19 +63,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The visitor has no hook for `TABLE t`.
     fn note_table_queries(&mut self, query: &Query) -> Flow {
-        let mut bodies = vec![&*query.body];
-        while let Some(body) = bodies.pop() {
-            match body {
-                SetExpr::SetOperation { left, right, .. } => bodies.extend([&**left, &**right]),
-                SetExpr::Table(table) => {
-                    self.found.current = self.found.new_scope(Vec::new());
-                    let name: Vec<_> = table.schema_name.iter().chain(&table.table_name).collect();
-                    self.found.add_table(&name, Some(WholeRow::Star))?;
-                }
-                _ => {}
-            }
+        for name in table_queries(query) {
+            self.found.current = self.found.new_scope(Vec::new());
+            self.found.add_table(&name, Some(WholeRow::Star))?;
         }
         Flow::Continue(())
     }
@@ -128,7 +120,7 @@ impl Visitor for Walk<'_> {
         let outer = enclosing
             .filter(|_| self.detached.contains(&address))
             .map_or(self.found.current, |open| open.scope);
-        let scope = self.found.nest(Node::Query(query), outer);
+        let scope = self.found.nest(NodeAddress::Query(query), outer);
         let body = if let SetExpr::Query(body) = &*query.body { Some(&raw const **body) } else { None };
         self.queries.push(OpenQuery { scope, resumed: (!is_body).then_some(self.found.current), body });
         self.found.current = scope;
@@ -151,7 +143,7 @@ impl Visitor for Walk<'_> {
 
     /// Its scope stays the current one afterwards, for the query's ORDER BY.
     fn pre_visit_select(&mut self, select: &Select) -> Flow {
-        self.found.common_tables.enter(Node::Select(select));
+        self.found.common_tables.enter(NodeAddress::Select(select));
         self.found.current =
             self.found.new_scope(self.queries.last().map(|open| open.scope).into_iter().collect());
         self.found.explain(self.aliases(select));
@@ -219,7 +211,7 @@ impl Visitor for Walk<'_> {
                 );
             }
         }
-        self.found.add_source(Source::default())
+        self.found.add_source(FromItem::default())
     }
 
     fn post_visit_table_factor(&mut self, factor: &TableFactor) -> Flow {

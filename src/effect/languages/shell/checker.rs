@@ -1,6 +1,6 @@
 //! The state of a walk over a line. `walk.rs` walks the shell's syntax, and `commands.rs` what each program is given.
 
-use super::places::Folders;
+use super::locations::Folders;
 use super::reading::Read;
 use super::word::Content;
 use crate::effect::languages::error::{CheckResult, ErrorKind, StatementError};
@@ -20,18 +20,18 @@ pub enum Stream<'a> {
     Text(&'a str),
 }
 
-pub struct Judge<'a> {
+pub struct LineChecker<'a> {
     pub options: &'a Options,
     pub resources: &'a mut Resources,
     pub folders: Folders,
     /// The variables of the `for` loops that are open.
     pub variables: Vec<(String, Content)>,
     pub depth: usize,
-    /// The first thing that is not known to read. The walk goes on, since a write is the better reason.
+    /// The first thing that is not known to read. The walk continues, since a write is a clearer reason.
     doubt: Option<StatementError>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> LineChecker<'a> {
     pub fn run<T>(
         options: &'a Options,
         resources: &'a mut Resources,
@@ -60,7 +60,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Walks what runs in another process, whose folder does not last.
+    /// Walks what runs in another process, where a `cd` does not affect later commands.
     pub fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         let max = self.max_depth();
         if self.depth >= max {

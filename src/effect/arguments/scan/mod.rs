@@ -1,49 +1,32 @@
 //! One pass over the arguments of a call, into arrays, objects and JSON that is passed as a string.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+mod embedded_json;
+mod quotes;
+
 use std::fmt::Write as _;
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use super::defaults::{UnsafeDefault, UnsafeDefaults};
 use super::findings::{Findings, shown};
 use super::inner::find_calls;
-use super::quotes::with_double_quotes;
-use super::role::{Callee, Command, PathRole, Role, Selector};
+use super::objections;
+use super::role::{ArgumentRole, Callee, CommandRole, PathRole, Selector};
 use super::selector::names_write;
 use super::signature::Signature;
-use super::values::{Checker, Text, Trust, to_command_line, to_inner_call, to_output, to_write};
+use super::values::{Checker, Text, ToolKind};
 use crate::effect::declarations::Declarations;
-use crate::effect::facts::{Effect, Objection, ObjectionKind};
-use crate::effect::languages::{Passed, StatementRole, WRITING_STAGES, writing_stage};
+use crate::effect::facts::{Objection, ObjectionKind};
+use crate::effect::languages::{Passed, StatementRole, WRITING_STAGES};
 use crate::effect::name::Name;
 use crate::effect::vocabulary::keys;
-use crate::wire::tokens::{Token, Tokens};
-use crate::wire::{fold_case, pointer_step, unescape};
-
-/// How often JSON may be wrapped in a string. Each wrapping is read once more.
-const MAX_WRAPPINGS: usize = 4;
-const MAX_LEVELS: usize = 256;
-
-/// The objection to leaving out the member `key` of an object.
-pub struct UnsafeDefault {
-    pub key: String,
-    pub objection: Objection,
-}
-
-#[derive(Default)]
-pub struct UnsafeDefaults {
-    pub top: Vec<Arc<UnsafeDefault>>,
-    /// By the key of the object.
-    pub by_parent: HashMap<String, Vec<Arc<UnsafeDefault>>>,
-}
+use crate::wire::{fold_case, pointer_step};
 
 /// What is known of a value from the keys that lead to it.
 #[derive(Clone, Copy, Default)]
 struct Position<'a> {
-    role: Role,
+    role: ArgumentRole,
     /// Every key on the way is spelled as the schema declares it.
     is_declared: bool,
     /// It is a member of a filter, at any depth.
@@ -51,7 +34,8 @@ struct Position<'a> {
     /// It is among the arguments of an inner call, at any depth.
     is_inner: bool,
     unsafe_defaults: &'a [Arc<UnsafeDefault>],
-    wrappings: usize,
+    /// How many strings of JSON it is inside.
+    string_depth: usize,
 }
 
 /// The parts of an inner call that one object has shown so far: `{"tool": "write_file", "arguments": {}}`.
@@ -70,7 +54,7 @@ pub struct Scan<'a> {
     /// A JSON pointer to the current value. It ends at a string that holds JSON.
     pointer: String,
     /// Pointers to the arguments that are checked elsewhere.
-    passed_over: &'a [&'a str],
+    checked_elsewhere: &'a [&'a str],
     /// One for each open object.
     objects: Vec<CallParts>,
     findings: Findings,
@@ -89,14 +73,14 @@ impl<'a> Scan<'a> {
             defaults,
             checker,
             pointer: String::new(),
-            passed_over: &[],
+            checked_elsewhere: &[],
             objects: Vec::new(),
             findings: Findings::default(),
         }
     }
 
-    pub fn arguments(mut self, arguments: &Value, passed_over: &'a [&'a str]) -> Findings {
-        self.passed_over = passed_over;
+    pub fn arguments(mut self, arguments: &Value, checked_elsewhere: &'a [&'a str]) -> Findings {
+        self.checked_elsewhere = checked_elsewhere;
         let top = Position { is_declared: true, unsafe_defaults: &self.defaults.top, ..Position::default() };
         self.value(top, "", arguments);
         self.findings
@@ -110,7 +94,7 @@ impl<'a> Scan<'a> {
     }
 
     fn value(&mut self, position: Position<'a>, key: &str, value: &Value) {
-        if self.declarations.is_statement(&self.pointer) || self.passed_over.contains(&&*self.pointer) {
+        if self.declarations.is_statement(&self.pointer) || self.checked_elsewhere.contains(&&*self.pointer) {
             return;
         }
         match value {
@@ -121,7 +105,7 @@ impl<'a> Scan<'a> {
                     && let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>()
                     && self.checker.looks_like_command(position.role, &words.join(" "))
                 {
-                    self.add(to_command_line(key));
+                    self.add(objections::unchecked_command(key));
                 }
                 let length = self.pointer.len();
                 for (index, item) in items.iter().enumerate() {
@@ -145,7 +129,7 @@ impl<'a> Scan<'a> {
         if self.signature.takes_callee
             && position.is_declared
             && !position.is_inner
-            && self.checker.trust != Trust::Executes
+            && self.checker.tool_kind != ToolKind::Executes
             && !self.findings.is_full()
         {
             self.findings.inner_calls.extend(find_calls(members, &self.pointer, self.signature));
@@ -158,9 +142,7 @@ impl<'a> Scan<'a> {
             self.pointer.truncate(length);
         }
         self.close_object();
-        self.check_defaults(position, |default| {
-            members.get(&default.key).is_none_or(|value| is_blank(value, default.objection.kind))
-        });
+        self.check_defaults(position, |default| default.applies_to(members.get(&default.key)));
     }
 
     fn check_defaults(&mut self, position: Position<'a>, is_left_out: impl Fn(&UnsafeDefault) -> bool) {
@@ -169,7 +151,7 @@ impl<'a> Scan<'a> {
                 return;
             }
             let pointer = format!("{}{}", self.pointer, pointer_step(&default.key));
-            if is_left_out(default) && !self.passed_over.contains(&&*pointer) {
+            if is_left_out(default) && !self.checked_elsewhere.contains(&&*pointer) {
                 self.findings.object(default.objection.clone().at(&pointer));
             }
         }
@@ -177,10 +159,10 @@ impl<'a> Scan<'a> {
 
     fn open_object(&mut self, position: Position<'a>, key: &str, is_empty: bool) {
         if position.role.output == PathRole::Yes && !is_empty {
-            self.add(to_output(key));
+            self.add(objections::output_path(key));
         }
-        if position.role.command == Command::Line && !is_empty {
-            self.add(to_command_line(key));
+        if position.role.command == CommandRole::Line && !is_empty {
+            self.add(objections::unchecked_command(key));
         }
         if let Some(outer) = self.objects.last_mut() {
             outer.has_arguments |= position.role.is_inner_arguments || self.checker.searches(position.role);
@@ -206,11 +188,11 @@ impl<'a> Scan<'a> {
             role.callee =
                 if keys::TOOLS.has(&fold_case(key)) { Callee::WithArguments } else { Callee::Maybe };
         }
-        if outer.role.command >= Command::Maybe && !keys::POSSIBLE_SELECTORS.has(&fold_case(key)) {
+        if outer.role.command >= CommandRole::Maybe && !keys::POSSIBLE_SELECTORS.has(&fold_case(key)) {
             role.command = role.command.max(outer.role.command);
         }
         if key.starts_with('$') && WRITING_STAGES.has(&fold_case(key)) {
-            self.add(to_stage(key));
+            self.add(objections::writing_stage(key));
         }
         if outer.role.selector != Selector::No || outer.role.statement != StatementRole::default() {
             self.inherit(outer.role, key, &mut role);
@@ -224,12 +206,12 @@ impl<'a> Scan<'a> {
             is_data,
             is_inner,
             unsafe_defaults: self.defaults.by_parent.get(key).filter(|_| !is_data).map_or(&[], Vec::as_slice),
-            wrappings: outer.wrappings,
+            string_depth: outer.string_depth,
         }
     }
 
     /// A selector or a statement may be an object, with the value that counts inside it.
-    fn inherit(&mut self, outer: Role, key: &str, role: &mut Role) {
+    fn inherit(&mut self, outer: ArgumentRole, key: &str, role: &mut ArgumentRole) {
         let folded = fold_case(key);
         if keys::POSSIBLE_SELECTORS.has(&folded) {
             role.selector = role.selector.max(outer.selector);
@@ -244,7 +226,7 @@ impl<'a> Scan<'a> {
         let is_command =
             outer.selector != Selector::No || (outer.statement.is_statement() && name.words().len() == 1);
         if is_command && name.has_plain_write() && names_write(key) {
-            self.add(to_write(
+            self.add(objections::write(
                 ObjectionKind::Selector,
                 key,
                 "it names an operation that writes",
@@ -267,22 +249,20 @@ impl<'a> Scan<'a> {
         if self.may_name_tool(role, value)
             && let Some(parts) = self.objects.last_mut()
         {
-            parts.callees.object(to_inner_call(key).at(&self.pointer));
+            parts.callees.object(objections::inner_call(key).at(&self.pointer));
         }
-        let is_content = || self.checker.trust == Trust::Writes && keys::CONTENTS.ends(&fold_case(key));
+        let is_content =
+            || self.checker.tool_kind == ToolKind::Writes && keys::CONTENTS.ends(&fold_case(key));
         if trimmed.starts_with(['{', '[', '"']) && !is_content() {
-            self.wrapped(position, key, trimmed);
-            if let Some(json) = with_double_quotes(trimmed) {
-                self.wrapped(position, key, &json);
-            }
+            self.embedded_json(position, key, trimmed);
         }
     }
 
-    fn may_name_tool(&self, role: Role, value: &str) -> bool {
+    fn may_name_tool(&self, role: ArgumentRole, value: &str) -> bool {
         let is_write = || Name::new(&shown(value)).words().len() > 1 && names_write(value);
-        match (role.callee, self.checker.trust) {
+        match (role.callee, self.checker.tool_kind) {
             (Callee::WithArguments, _) => true,
-            (Callee::Yes, _) | (_, Trust::Writes) => false,
+            (Callee::Yes, _) | (_, ToolKind::Writes) => false,
             (Callee::Maybe, _) => names_write(value) && Name::new(&shown(value)).has_plain_write(),
             (Callee::No, _) => self.checker.searches(role) && role.selector == Selector::No && is_write(),
         }
@@ -294,77 +274,6 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Reads JSON in a string token by token, so that a repeated key or a flaw hides nothing.
-    fn wrapped(&mut self, outer: Position<'a>, outer_key: &str, json: &str) {
-        let too_deep = |problem: String, next_step| {
-            Objection::new(
-                ObjectionKind::Limit,
-                Effect::Unknown,
-                format!("the JSON in `{}` {problem}", shown(outer_key)),
-                next_step,
-            )
-        };
-        if outer.wrappings == MAX_WRAPPINGS {
-            return self.add(too_deep(
-                format!("is inside more than {MAX_WRAPPINGS} strings"),
-                "Send it as plain JSON.",
-            ));
-        }
-        if let Some(stage) = writing_stage(json) {
-            self.add(to_stage(stage));
-        }
-        let mut role = match serde_json::from_str::<IgnoredAny>(json) {
-            Ok(_) => outer.role,
-            // A statement that only starts like JSON was checked as a whole, and the strings in it are its literals.
-            Err(_) => Role {
-                statement: StatementRole::default(),
-                sql_part: None,
-                is_condition: false,
-                is_searched: false,
-                ..outer.role
-            },
-        };
-        let has_key = |key: &str| json.contains(&format!("\"{key}\""));
-        role.is_filter &= !is_request(outer_key, || keys::REQUEST_PARTS.iter().any(has_key));
-        self.check_defaults(outer, |default| !has_key(&default.key));
-        let mut current = (
-            Position { role, is_declared: false, wrappings: outer.wrappings + 1, ..outer },
-            Cow::Borrowed(outer_key),
-        );
-        let (mut open, depth) = (Vec::new(), self.objects.len());
-        for token in Tokens::new(json) {
-            match token {
-                Token::OpenObject | Token::OpenArray if open.len() == MAX_LEVELS => {
-                    self.add(too_deep(format!("nests deeper than {MAX_LEVELS} levels"), "Flatten it."));
-                    break;
-                }
-                Token::OpenObject | Token::OpenArray => {
-                    if token == Token::OpenObject {
-                        self.open_object(current.0, &current.1, true);
-                    }
-                    open.push((current.0, shown(&current.1).into_owned(), token));
-                }
-                Token::Close => {
-                    let Some((position, key, opening)) = open.pop() else { continue };
-                    if opening == Token::OpenObject {
-                        self.close_object();
-                    }
-                    current = (position, Cow::Owned(key));
-                }
-                Token::Key(quoted) => {
-                    let key = unescape(quoted);
-                    current =
-                        (self.enter(open.last().map_or(current.0, |(position, ..)| *position), &key), key);
-                }
-                Token::String(quoted) => self.text(current.0, &current.1, &unescape(quoted)),
-                Token::Scalar(scalar) => self.scalar(current.0, &current.1, scalar),
-            }
-        }
-        while self.objects.len() > depth {
-            self.close_object();
-        }
-    }
-
     fn add(&mut self, objection: Objection) {
         self.findings.object(objection.at(&self.pointer));
     }
@@ -373,20 +282,4 @@ impl<'a> Scan<'a> {
 /// Whether a `query` is a whole request, with its filter inside it.
 fn is_request(key: &str, has_request_part: impl FnOnce() -> bool) -> bool {
     keys::QUERIES.has(&fold_case(key)) && has_request_part()
-}
-
-/// Whether a server may take this value for none at all, and use its default.
-fn is_blank(value: &Value, default: ObjectionKind) -> bool {
-    match value {
-        Value::Null => true,
-        Value::String(text) => text.trim().is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(_) => false,
-        Value::Bool(_) | Value::Number(_) => default != ObjectionKind::Switch,
-    }
-}
-
-fn to_stage(stage: &str) -> Objection {
-    let reason = format!("the pipeline stage `{}` writes to a collection", shown(stage));
-    Objection::new(ObjectionKind::Statement, Effect::Write, reason, "Leave that stage out.")
 }
