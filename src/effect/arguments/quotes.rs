@@ -1,4 +1,6 @@
 //! Reads the single quotes of Python and JSON5, which some servers take for JSON's.
+//!
+//! JSON5's unquoted keys are not read as keys, because a GraphQL query looks the same.
 
 /// `text` with its strings in JSON's quotes, if any of them is in single ones.
 pub fn with_double_quotes(text: &str) -> Option<String> {

@@ -52,7 +52,8 @@ fn no_hidden_write_passes() {
     assert_none_pass(&sections(include_str!("../../data/sql_writes.txt")));
 }
 
-/// docs/sql.md lists the reads that are refused by design.
+/// Four reads are refused by design: one opens a transaction, two explain a write, and one is `name.upper()`.
+/// Without a dialect, three more hold a semicolon that another engine would see.
 #[test]
 fn the_reads_of_the_corpus_pass() {
     assert_refuses_at_most(4, &corpus("read"), true);

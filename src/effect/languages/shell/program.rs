@@ -1,4 +1,4 @@
-//! A file in `programs/`, and what it is loaded into. docs/shell.md describes the format.
+//! A file in `programs/`, and what it is loaded into. `programs/README.md` describes the format.
 
 use std::collections::HashMap;
 
