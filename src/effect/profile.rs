@@ -101,7 +101,7 @@ impl ToolProfile {
             self.table_use.find(arguments, &self.signature, &self.declarations.options, &mut findings);
         }
         find_declared_calls(&self.declarations, arguments, &mut findings);
-        let may_write = self.definition.can_write || self.definition.meaning > Meaning::Silent;
+        let may_write = self.definition.can_write || self.definition.meaning > Meaning::Neutral;
         if let Some(path) = self.deciders.unproven_selector(arguments).filter(|_| may_write)
             && !findings.objections.iter().any(|objection| is_within(&objection.argument, &path.pointer))
         {
