@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::values::byte_set;
+use crate::text::byte_set::ByteSet;
 use crate::text::span::{cut, leading};
 
 /// A shorter run is not looked into, unless it is a blob.
@@ -21,10 +21,10 @@ const ENGINE: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// The characters of either alphabet.
-static IS_DIGIT: [bool; 256] = byte_set(b"+/-_");
+static DIGITS: ByteSet = ByteSet::ALPHANUMERIC.with(b"+/-_");
 
 fn is_digit(byte: u8) -> bool {
-    IS_DIGIT.get(usize::from(byte)).is_some_and(|is_digit| *is_digit)
+    DIGITS.has(byte)
 }
 
 /// Where the next base64 that starts like text starts, at `from` or later. Most bytes are never looked at: a run

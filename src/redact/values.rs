@@ -1,6 +1,7 @@
 //! Classifies a value by its text alone.
 
 use super::edit::REDACTED;
+use crate::text::byte_set::ByteSet;
 use crate::text::span::{is_listed, leading};
 
 /// Types, empty values and states, which follow a secret's name in schemas, forms and status reports.
@@ -22,27 +23,10 @@ pub fn has_letter_and_digit(value: &str) -> bool {
 }
 
 /// A table, since tests of ranges are mispredicted on every other byte of encoded data.
-static IS_BASE64: [bool; 256] = byte_set(b"+/=");
-
-/// Which bytes are letters, digits or among `signs`.
-pub const fn byte_set(mut signs: &[u8]) -> [bool; 256] {
-    let (mut set, mut byte) = ([false; 256], 0_u8);
-    while let (_, [entry, ..]) = set.split_at_mut(byte as usize)
-        && byte.is_ascii()
-    {
-        *entry = byte.is_ascii_alphanumeric();
-        byte += 1;
-    }
-    while let [sign, rest @ ..] = signs
-        && let (_, [entry, ..]) = set.split_at_mut(*sign as usize)
-    {
-        (*entry, signs) = (true, rest);
-    }
-    set
-}
+static BASE64: ByteSet = ByteSet::ALPHANUMERIC.with(b"+/=");
 
 pub fn is_base64_byte(byte: u8) -> bool {
-    IS_BASE64.get(usize::from(byte)) == Some(&true)
+    BASE64.has(byte)
 }
 
 /// Whether `text` is long enough and of the right alphabet to be an encoded file.

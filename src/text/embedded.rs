@@ -1,10 +1,9 @@
 //! Finds the JSON in a text, whether it is the whole text or is embedded in prose, a code fence or a log.
 
-use serde::de::IgnoredAny;
-
 use super::MAX_REREADS;
 use super::span::cut;
 use super::walk::container;
+use crate::wire::value_length;
 
 /// The objects and arrays in `text`, in order. A candidate that fails to parse, such as truncated JSON, is
 /// searched for valid parts until `MAX_REREADS` is used up.
@@ -13,8 +12,11 @@ pub fn json_in(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         loop {
             let from_bracket = cut(rest, memchr::memchr2(b'{', b'[', rest.as_bytes())?).1;
-            let candidate = if opens_json(from_bracket) { container(from_bracket) } else { "" };
-            let is_json = !candidate.is_empty() && serde_json::from_str::<IgnoredAny>(candidate).is_ok();
+            let (candidate, is_json) = match opens_json(from_bracket).then(|| value_length(from_bracket)) {
+                Some(Some(length)) => (cut(from_bracket, length).0, true),
+                Some(None) => (container(from_bracket), false),
+                None => ("", false),
+            };
             rereads_left = rereads_left.saturating_sub(candidate.len());
             let skipped = if is_json || rereads_left == 0 { candidate.len().max(1) } else { 1 };
             rest = cut(from_bracket, skipped).1;

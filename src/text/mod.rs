@@ -3,6 +3,7 @@
 //! Everything here works on the raw text, in linear time and without building a tree.
 
 pub mod aligned;
+pub mod byte_set;
 pub mod embedded;
 pub mod event;
 pub mod markup;

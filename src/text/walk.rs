@@ -77,6 +77,7 @@ impl<'a> JsonWalk<'a> {
 impl<'a> Iterator for JsonWalk<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         if let Some(opener) = self.just_opened.take() {
             let key = self.levels.last().map_or("", |level| level.key);

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::block::{BLOCK_BYTES, positions};
+
 /// The text of a key or string token, in one allocation at most. Half a surrogate pair, which a server leaves
 /// behind when it cuts a string short, becomes a replacement character.
 #[inline]
@@ -17,33 +19,47 @@ pub fn unescape(raw: &str) -> Cow<'_, str> {
 fn unescaped(contents: &str) -> String {
     let (mut rest, mut text) = (contents.as_bytes(), Vec::with_capacity(contents.len()));
     while let Some(&first) = rest.first() {
-        let length = if first == b'\\' {
-            let (character, length) = read_escape(rest);
-            match u8::try_from(character) {
-                Ok(ascii @ ..0x80) => text.push(ascii),
-                _ => text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        let used = match rest.first_chunk().map_or(0, |window| push_block(window, &mut text)) {
+            0 if first == b'\\' => {
+                let (character, length) = read_escape(rest);
+                text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+                length
             }
-            length
-        } else if let Some(word) = rest.first_chunk() {
-            // In JSON that a string holds, the runs between escapes are too short for memchr and memcpy to pay.
-            let plain = bytes_before_backslash(*word);
-            text.extend_from_slice(word);
-            text.truncate(text.len() - word.len() + plain);
-            plain
-        } else {
-            text.push(first);
-            1
+            0 => {
+                text.push(first);
+                1
+            }
+            used => used,
         };
-        rest = rest.get(length..).unwrap_or_default();
+        rest = rest.get(used..).unwrap_or_default();
     }
     String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
-/// Eight if there is none. The XOR turns each backslash into zero, and the subtraction sets the top bit of the first.
-fn bytes_before_backslash(word: [u8; 8]) -> usize {
-    let [word, backslashes, ones, tops] = [word, [b'\\'; 8], [1; 8], [0x80; 8]].map(u64::from_le_bytes);
-    let rest = word ^ backslashes;
-    (rest.wrapping_sub(ones) & !rest & tops).trailing_zeros() as usize / 8
+/// Unescapes the first block of `window`, up to any escape other than `\"` and `\n`. Returns how many bytes that used.
+/// Every copy has a block's length, since the runs between escapes are too short for memcpy to pay.
+#[inline(always)]
+fn push_block(window: &[u8; 2 * BLOCK_BYTES + 1], text: &mut Vec<u8>) -> usize {
+    let mut backslashes = window.first_chunk().map_or(0, |block| positions(block, b'\\'));
+    let (mut used, mut made, mut block) = (0, 0, [0; 2 * BLOCK_BYTES]);
+    loop {
+        if let (Some(run), Some(room)) =
+            (window.get(used..used + BLOCK_BYTES), block.get_mut(made..made + BLOCK_BYTES))
+        {
+            room.copy_from_slice(run);
+        }
+        let run_end = used.max(BLOCK_BYTES.min(backslashes.trailing_zeros() as usize));
+        (used, made) = (run_end, made + run_end - used);
+        match (backslashes, window.get(used + 1), block.get_mut(made)) {
+            (1.., Some(b'"'), Some(byte)) => *byte = b'"',
+            (1.., Some(b'n'), Some(byte)) => *byte = b'\n',
+            _ => break,
+        }
+        (used, made, backslashes) = (used + 2, made + 1, backslashes & (backslashes - 1));
+    }
+    text.extend_from_slice(block.split_at(BLOCK_BYTES).0);
+    text.truncate(text.len() - BLOCK_BYTES + made);
+    used
 }
 
 /// Decodes the escape at the start of `text`, and returns its character and its length.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::escape::unescape;
+use super::syntax::is_json;
 use super::tokens::{Token, Tokens};
 
 /// One valid JSON value, on one line. Clones and parts share the text.
@@ -27,8 +28,9 @@ impl Json {
     }
 
     pub(super) fn parse_or_return(text: String) -> Result<Self, (String, serde_json::Error)> {
-        if let Err(error) = serde_json::from_str::<IgnoredAny>(&text) {
-            return Err((text, error));
+        if !is_json(&text) {
+            let error = serde_json::from_str::<IgnoredAny>(&text).err();
+            return Err((text, error.unwrap_or_else(|| serde::de::Error::custom("it is not JSON"))));
         }
         // In valid JSON a raw line break is only ever spacing, but a peer may end a message at it.
         let has_breaks = memchr::memchr2(b'\r', b'\n', text.as_bytes()).is_some();
@@ -232,7 +234,7 @@ impl Object {
 /// In place, since the text may be large.
 fn on_one_line(text: String) -> String {
     let mut bytes = text.into_bytes();
-    bytes.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')).for_each(|byte| *byte = b' ');
+    bytes.iter_mut().for_each(|byte| *byte = if matches!(*byte, b'\r' | b'\n') { b' ' } else { *byte });
     String::from_utf8(bytes).unwrap_or_default()
 }
 

@@ -1,6 +1,7 @@
 //! JSON-RPC and MCP messages, and the framing that carries them. No policy lives here.
 
 mod batch;
+mod block;
 mod call;
 mod era;
 mod error;
@@ -17,6 +18,8 @@ mod pointer;
 mod random;
 pub mod sse;
 mod strict;
+mod string;
+mod syntax;
 mod text;
 pub mod tokens;
 
@@ -34,4 +37,5 @@ pub use outbox::{Encoded, Outbox, OutboxReceiver};
 pub use pointer::{is_within, pointer_key, pointer_step, value_at};
 pub use random::{RandomError, random_hex};
 pub use strict::{Bounds, Malformed, check_every_key, check_spelling, fold_case};
+pub use syntax::value_length;
 pub use text::{clip, decode_text, is_unprintable, printable};

@@ -1,6 +1,6 @@
 //! A walk over the tokens of valid JSON that neither recurses nor allocates.
 
-const BLOCK_BYTES: usize = 32;
+use super::string::string_end;
 
 /// Keys, strings and scalars are slices of the text as it is written, quotes and escapes included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,63 +47,46 @@ impl<'a> Tokens<'a> {
         }
         self.text.get(start..self.offset)
     }
-
-    fn rest(&self) -> &'a [u8] {
-        self.text.as_bytes().get(self.offset..).unwrap_or_default()
-    }
-
-    fn string_from(&mut self, start: usize) -> Option<Token<'a>> {
-        self.offset = closing_quote(self.text.as_bytes(), self.offset)? + 1;
-        let raw = self.text.get(start..self.offset)?;
-        let is_key = self.rest().trim_ascii_start().first() == Some(&b':');
-        Some(if is_key { Token::Key(raw) } else { Token::String(raw) })
-    }
-}
-
-/// Where the string ends whose contents start at `from`.
-fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
-    loop {
-        let quote = from + memchr::memchr(b'"', bytes.get(from..)?)?;
-        let backslashes = bytes.get(..quote)?.iter().rev().take_while(|&&byte| byte == b'\\').count();
-        if backslashes % 2 == 0 {
-            return Some(quote);
-        }
-        // A string that holds JSON has an escaped quote every few bytes, so those are passed a block at a time.
-        from = quote + 1;
-        while bytes.get(from - 2..)?.first_chunk().is_some_and(has_only_escaped_quotes) {
-            from += BLOCK_BYTES;
-        }
-    }
-}
-
-/// Whether each quote in a block follows exactly one backslash. `bytes` starts with the two before the block.
-/// It has no branch, so that it compiles to vector instructions.
-fn has_only_escaped_quotes(bytes: &[u8; BLOCK_BYTES + 2]) -> bool {
-    bytes.array_windows().fold(true, |all, &[first, second, third]| {
-        all & ((third != b'"') | ((second == b'\\') & (first != b'\\')))
-    })
 }
 
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
-        let is_filler = |byte: &u8| matches!(byte, b',' | b':' | ..=b' ');
-        self.offset += self.rest().iter().position(|byte| !is_filler(byte))?;
-        let (start, first) = (self.offset, *self.rest().first()?);
-        self.offset += 1;
-        match first {
+        let (bytes, mut start) = (self.text.as_bytes(), self.offset);
+        while is_filler(*bytes.get(start)?) {
+            start += 1;
+        }
+        self.offset = start + 1;
+        match bytes.get(start)? {
             b'{' => Some(Token::OpenObject),
             b'[' => Some(Token::OpenArray),
             b'}' | b']' => Some(Token::Close),
-            b'"' => self.string_from(start),
+            b'"' => {
+                self.offset = string_end(bytes, start)?.0;
+                let (raw, after) = (self.text.get(start..self.offset)?, bytes.get(self.offset..)?);
+                Some(if after.trim_ascii_start().starts_with(b":") {
+                    Token::Key(raw)
+                } else {
+                    Token::String(raw)
+                })
+            }
             _ => {
-                let ends = |byte: &u8| is_filler(byte) || matches!(byte, b'}' | b']');
-                self.offset += self.rest().iter().position(ends).unwrap_or(self.rest().len());
+                while bytes
+                    .get(self.offset)
+                    .is_some_and(|&byte| !is_filler(byte) && !matches!(byte, b'}' | b']'))
+                {
+                    self.offset += 1;
+                }
                 self.text.get(start..self.offset).map(Token::Scalar)
             }
         }
     }
+}
+
+fn is_filler(byte: u8) -> bool {
+    matches!(byte, b',' | b':' | ..=b' ')
 }
 
 #[cfg(test)]
