@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::echo::Echoes;
-use super::prose::{identifiers_in, is_short};
+use super::prose::{identifiers_in, is_short, is_value};
 use crate::catalog::{IdentifierNames, number_text, scalar_text};
 use crate::redact::REDACTED;
 use crate::text::span::cut;
@@ -13,6 +13,8 @@ use crate::text::unwrap::unwrap;
 use crate::text::walk::{JsonWalk, container};
 use crate::wire::tokens::Token;
 use crate::wire::{Json, Object, unescape};
+
+const REMEMBERED_VALUES: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Observation {
@@ -83,17 +85,28 @@ impl Observation {
     pub fn observed_values(&self, arguments: &Value, names: &IdentifierNames, mut visit: impl FnMut(&str)) {
         let echoes = Echoes::of(arguments);
         let confirms = |name: &str| !self.is_error && names.is_identifier(name);
-        self.texts(|walk, text| {
-            let is_value = is_short(text) && !text.contains(REDACTED);
-            if is_value && (!echoes.contains(text) || confirms(&walk.name())) {
-                visit(text);
+        // Rows repeat many of their values, so the latest of each hash is remembered and passed over.
+        let (mut visited, hasher) = ([""; REMEMBERED_VALUES], ahash::RandomState::new());
+        let mut walk = JsonWalk::new(self.data.as_str());
+        while let Some(token) = walk.next() {
+            let Some(raw) = observable(token) else { continue };
+            let slot = visited.get_mut(hasher.hash_one(raw) as usize % REMEMBERED_VALUES);
+            let Some(slot) = slot.filter(|slot| **slot != raw) else { continue };
+            let text = comparable_text(raw);
+            let is_echo = echoes.contains(&text);
+            if is_value(&text) && (!is_echo || confirms(&walk.name())) {
+                visit(&text);
             }
-            identifiers_in(text, &mut |name, part| {
+            identifiers_in(&text, &mut |name, part| {
                 if !echoes.contains(part) || confirms(name) {
                     visit(part);
                 }
             });
-        });
+            // An echo may yet be confirmed under another key.
+            if !is_echo {
+                *slot = raw;
+            }
+        }
     }
 
     /// The pointer of the first leaf that equals or contains `wanted`. A match under an identifier's key ranks
@@ -138,14 +151,11 @@ impl Observation {
         is_found && !wanted.contains(REDACTED)
     }
 
-    /// Visits the comparable text of each leaf other than `null`, and each key that may be an id.
     fn texts(&self, mut visit: impl FnMut(&mut JsonWalk<'_>, &str)) {
         let mut walk = JsonWalk::new(self.data.as_str());
         while let Some(token) = walk.next() {
-            match (token, leaf(token)) {
-                (_, Some((_, text))) => visit(&mut walk, &text),
-                (Token::Key(raw), _) if is_id_key(raw) => visit(&mut walk, &unescape(raw)),
-                _ => {}
+            if let Some(raw) = observable(token) {
+                visit(&mut walk, &comparable_text(raw));
             }
         }
     }
@@ -156,12 +166,22 @@ fn is_id_key(key: &str) -> bool {
     key.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-fn leaf(token: Token<'_>) -> Option<(&str, Cow<'_, str>)> {
+/// Each leaf other than `null`, and each key that may be an id, as it is written.
+fn observable(token: Token<'_>) -> Option<&str> {
     match token {
-        Token::String(raw) => Some((raw, unescape(raw))),
-        Token::Scalar(raw) if raw != "null" => Some((raw, Cow::Borrowed(number_text(raw)))),
+        Token::String(raw) => Some(raw),
+        Token::Scalar(raw) if raw != "null" => Some(raw),
+        Token::Key(raw) if is_id_key(raw) => Some(raw),
         _ => None,
     }
+}
+
+fn comparable_text(raw: &str) -> Cow<'_, str> {
+    if raw.starts_with('"') { unescape(raw) } else { Cow::Borrowed(number_text(raw)) }
+}
+
+fn leaf(token: Token<'_>) -> Option<(&str, Cow<'_, str>)> {
+    observable(token).filter(|_| !matches!(token, Token::Key(_))).map(|raw| (raw, comparable_text(raw)))
 }
 
 /// The text of each block or embedded resource, and the URI of each link. Several become an array.

@@ -3,6 +3,7 @@
 use crate::catalog::number_text;
 use crate::redact::REDACTED;
 use crate::text::MAX_NESTING;
+use crate::text::byte_set::ByteSet;
 use crate::text::embedded::json_in;
 use crate::text::span::{around, cut, is_listed, leading};
 use crate::text::table::{self, TextPart};
@@ -19,6 +20,11 @@ pub fn is_short(text: &str) -> bool {
     text.len() <= MAX_CHARACTERS || text.chars().nth(MAX_CHARACTERS).is_none()
 }
 
+/// Whether `text` is short enough to be an identifier, and was not masked.
+pub fn is_value(text: &str) -> bool {
+    is_short(text) && find(text, REDACTED).is_none()
+}
+
 pub fn identifiers_in(text: &str, visit: Visit<'_>) {
     ProseScanner { visit, nesting: 0 }.scan(text);
 }
@@ -30,7 +36,7 @@ struct ProseScanner<'v> {
 
 impl ProseScanner<'_> {
     fn emit(&mut self, name: &str, text: &str) {
-        if !text.is_empty() && is_short(text) && !text.contains(REDACTED) {
+        if !text.is_empty() && is_value(text) {
             (self.visit)(name, text);
         }
     }
@@ -148,10 +154,9 @@ impl ProseScanner<'_> {
         if !word.bytes().any(separates_segments) || word.starts_with(REDACTED) {
             return;
         }
-        let is_url = word.contains("://");
-        let path = word
-            .split_once("://")
-            .map_or(word, |(_, rest)| leading(rest, |byte| byte != b'/' && byte != b'?').1);
+        let after_scheme = find(word, "://").map(|at| cut(word, at + 3).1);
+        let is_url = after_scheme.is_some();
+        let path = after_scheme.map_or(word, |rest| leading(rest, |byte| byte != b'/' && byte != b'?').1);
         for segment in path.split(|c: char| u8::try_from(c).is_ok_and(separates_segments)) {
             match segment.split_once('=') {
                 Some((name, value)) => self.emit(name, value),
@@ -167,14 +172,20 @@ fn may_hold_identifiers(text: &str) -> bool {
     text.bytes().any(|byte| ends_word(byte) || separates_segments(byte)) && !is_timestamp(text)
 }
 
+/// `str::find` takes longer to set up than this takes on a word.
+#[inline]
+fn find(word: &str, part: &str) -> Option<usize> {
+    word.as_bytes().windows(part.len()).position(|window| window == part.as_bytes())
+}
+
 fn is_timestamp(text: &str) -> bool {
     matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', rest @ ..]
         if rest.iter().all(|byte| byte.is_ascii_digit() || b":.+-Z".contains(byte)))
 }
 
 fn ends_word(byte: u8) -> bool {
-    matches!(byte, 0..=b' ' | b',' | b';' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>')
-        || matches!(byte, b'"' | b'\'' | b'`' | b'|' | b'=' | b'\\')
+    static PUNCTUATION: ByteSet = ByteSet::of(b",;()[]{}<>\"'`|=\\");
+    byte <= b' ' || PUNCTUATION.has(byte)
 }
 
 fn separates_segments(byte: u8) -> bool {
@@ -183,7 +194,7 @@ fn separates_segments(byte: u8) -> bool {
 
 fn next_word(text: &str) -> (&str, &str) {
     let (word, after) = leading(text, |byte| !ends_word(byte));
-    if word.contains("://") {
+    if find(word, "://").is_some() {
         return leading(text, |byte| byte == b'=' || !ends_word(byte));
     }
     // An apostrophe inside a word opens no quotation.

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::commands::{PROGRAMS, Program};
 use super::token_formats::{TOKEN_FORMATS, TokenFormat};
 use super::vocabulary::{DECLARATIONS, PERSONAL_NAMES, SECRET_NOUNS};
-use crate::text::span::around;
+use crate::text::span::{around, leading};
 
 #[derive(Clone, Copy)]
 pub enum Trigger {
@@ -200,6 +200,9 @@ fn fits(trigger: Trigger, literal: &str, text: &str, found: &str) -> bool {
         }
         Trigger::Personal => literal.len() > 3 || starts_word() || ends_word(after),
         Trigger::Declaration => ends_word(after),
+        Trigger::Pgpass => {
+            literal.ends_with(':') || leading(after, |byte| byte.is_ascii_digit()).1.starts_with(':')
+        }
         Trigger::Program(_) => found == literal && after.starts_with([' ', '"', '\'', '\\', '\n', '\r', ':']),
         _ => true,
     }

@@ -35,6 +35,12 @@ fn data_is_structured_content_else_the_text() {
 }
 
 #[test]
+fn an_echo_is_confirmed_even_where_it_came_before_under_another_key() {
+    let rows = of_data(&json!([{"asked": "a-1", "city": "Faro"}, {"id": "a-1", "city": "Faro"}]));
+    assert_eq!(observed(&rows, &json!({"q": "a-1"})), ["Faro", "a-1"]);
+}
+
+#[test]
 fn identifiers_are_the_short_leaves() {
     let data =
         json!({"a/b~": [{"id": "é".repeat(256), "x": null}, [true]], "long": "x".repeat(257), "n": 1.5});
