@@ -30,6 +30,8 @@ pub struct CallEntry {
     pub detail: CallDetail,
     /// What `detail.definition` names. It is stored with the entry, unless the ledger has it.
     pub definition: Option<Arc<Definition>>,
+    /// Set if `detail.provenance` is right only if no other process has written from this entry on. It is not stored.
+    pub sole_writer_since: Option<i64>,
 }
 
 /// The column `detail` of a call's entry. The names of the fields are part of the stored format.
@@ -74,6 +76,10 @@ pub struct CallDetail {
 }
 
 impl CallEntry {
+    pub fn new(scope: Arc<Scope>, call: Arc<ToolCall>, tool: String, detail: CallDetail) -> Self {
+        Self { scope, call, tool, code: None, detail, definition: None, sole_writer_since: None }
+    }
+
     pub fn effect(&self) -> Effect {
         self.detail.effect.unwrap_or_default()
     }

@@ -23,6 +23,7 @@ mod refusal_rate;
 mod retention;
 mod scope;
 mod search;
+mod sole_writer;
 mod store;
 mod target_key;
 mod time;
@@ -48,7 +49,7 @@ pub use pins::{INSTRUCTIONS, Pin, PinFile, Pins};
 pub use purpose::Purpose;
 pub use record::{EventRecord, Filter, Record};
 pub use scope::Scope;
-pub use search::{SearchDepth, SearchResult};
+pub use search::{Search, SearchDepth, SearchResult};
 pub use time::{now, time_text};
 pub use writer::Receipt;
 
@@ -57,6 +58,7 @@ use self::outcome::{OutcomeDetail, OutcomeEntry};
 use self::parts::PART_BYTES;
 use self::refusal_rate::RefusalRate;
 use self::scope::Scopes;
+use self::sole_writer::SoleWriter;
 use self::writer::{Committed, Job, Writer};
 use crate::config::{Budget, LedgerSettings};
 use crate::gate::provenance::Permit;
@@ -69,6 +71,7 @@ pub struct Ledger {
     database: Database,
     index: Arc<Index>,
     refusals: Arc<RefusalRate>,
+    sole_writer: Arc<SoleWriter>,
     scopes: Scopes,
     /// The name of the scope that ends with this process.
     process_scope: String,
@@ -99,11 +102,13 @@ impl Ledger {
             .into_iter()
             .map(|(name, identity)| (name, target_key::server_hash(&identity)))
             .collect();
+        let (pool, sole_writer) = (Arc::clone(&database.pool), Arc::<SoleWriter>::default());
         Ok(Self {
-            writer: Writer::start(Arc::clone(&database.pool), purpose, Arc::clone(&refusals)).await?,
+            writer: Writer::start(pool, purpose, Arc::clone(&refusals), Arc::clone(&sole_writer)).await?,
             database,
             index: Arc::new(Index::new(settings.options.index_bytes)),
             refusals,
+            sole_writer,
             scopes: Scopes::default(),
             process_scope: format!("process-{}", random_hex::<6>()?),
         })
@@ -125,12 +130,14 @@ impl Ledger {
     }
 
     /// Spends from the budget and commits the entry, both or neither. A call that is over budget is recorded as refused.
+    ///
+    /// Does nothing, and returns `None`, if the entry's `sole_writer_since` no longer holds.
     pub async fn admit(
         &self,
         permit: Permit,
         mut entry: CallEntry,
         budgets: Vec<Budget>,
-    ) -> Result<(Admitted, Receipt), Refusal> {
+    ) -> Result<Option<(Admitted, Receipt)>, Refusal> {
         if permit.target() != entry.scope.target || !Arc::ptr_eq(permit.call(), &entry.call) {
             let reason = "the gate's permit is for another call or another target";
             let refusal =
@@ -144,7 +151,8 @@ impl Ledger {
         entry.detail.reason = Some(permit.reason().to_owned());
         let job = Job::Call(clipped(entry).await, budgets);
         match self.writer.commit(job).await? {
-            Committed::Admission(receipt) => Ok((Admitted { permit }, receipt?)),
+            Committed::Admission(receipt) => Ok(Some((Admitted { permit }, receipt?))),
+            Committed::Outdated => Ok(None),
             Committed::Refusal(_) | Committed::Done => Err(LedgerError::Closed.into()),
         }
     }
@@ -248,14 +256,8 @@ mod tests {
         let ledger = Ledger::open(&settings, Purpose::RecordCalls, HashMap::new()).await.unwrap();
         let [call, other] = ["get_item", "get_order"]
             .map(|name| Arc::new(ToolCall::new(&Era::Legacy, name, Default::default(), None)));
-        let entry = CallEntry {
-            scope: ledger.scope("shop", None),
-            call: Arc::clone(&call),
-            tool: call.name().to_owned(),
-            code: None,
-            detail: CallDetail::default(),
-            definition: None,
-        };
+        let (scope, tool) = (ledger.scope("shop", None), call.name().to_owned());
+        let entry = CallEntry::new(scope, Arc::clone(&call), tool, CallDetail::default());
         for (target, permitted, is_admitted) in
             [("bank", &call, false), ("shop", &other, false), ("shop", &call, true)]
         {

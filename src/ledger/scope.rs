@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use super::sole_writer::OwnRecords;
 use crate::config::auth::{JWT_SCOPE, TOKEN_SCOPE};
 
 #[derive(Debug)]
@@ -19,8 +20,9 @@ pub struct Scope {
     /// Held while the store is searched, so that one scope takes no more than one connection for that.
     pub(super) searching: tokio::sync::Mutex<()>,
     is_persistent: bool,
-    /// Whether the ledger may hold observations of this scope that the in-memory index lacks.
+    /// Whether the in-memory index lacks one of this process's observations in the scope.
     outgrew_index: AtomicBool,
+    pub(super) own_records: Mutex<Option<OwnRecords>>,
     term_seed: u64,
 }
 
@@ -54,7 +56,8 @@ impl Scopes {
             key,
             searching: tokio::sync::Mutex::default(),
             is_persistent,
-            outgrew_index: AtomicBool::new(is_persistent),
+            outgrew_index: AtomicBool::new(false),
+            own_records: Mutex::default(),
         });
         if open.len() == open.capacity() {
             open.retain(|_, scope| scope.strong_count() > 0);
@@ -85,6 +88,11 @@ impl Scope {
 
     pub(super) fn shares_budget_with(&self, other: &Self) -> bool {
         self.key == other.key && self.name == other.name
+    }
+
+    /// Whether the store may hold observations of this scope that the in-memory index lacks.
+    pub(super) fn may_have_more_stored(&self) -> bool {
+        self.is_persistent || self.outgrew_index()
     }
 
     pub(super) fn outgrew_index(&self) -> bool {

@@ -1,12 +1,14 @@
 //! Finds a scope's observations: in memory first, then among that scope's records in the store.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::entry::CallDetail;
 use super::outcome::OutcomeDetail;
 use super::parts::read_result;
 use super::record::{call_of, observation_id};
+use super::sole_writer::OwnRecords;
 use super::store::{Decoded, Param, Row, Store, Transaction};
 use super::{Ledger, LedgerError, Scope, StoredObservation};
 use crate::observe::Observation;
@@ -27,7 +29,7 @@ const RESULTS_IN_RANGE: &str = "FROM entries e JOIN outcomes o ON o.seq = e.seq
 /// How far to look for a value that is not in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SearchDepth {
-    /// The scope's newest records, at a cost that does not grow with the ledger.
+    /// What other processes have written among the scope's newest records. Its cost does not grow with the ledger.
     Recent,
     Everything,
 }
@@ -41,6 +43,13 @@ pub enum SearchResult {
     NotAmongRecent,
 }
 
+pub struct Search {
+    /// One for each value.
+    pub results: Vec<SearchResult>,
+    /// Set if the store was not read, because this process had written all the entries from this one on.
+    pub sole_writer_since: Option<i64>,
+}
+
 /// The observation that showed a value. Finding it does not load its result.
 pub struct Sighting {
     pub id: String,
@@ -49,8 +58,8 @@ pub struct Sighting {
     pub bytes_to_load: usize,
 }
 
-/// What one step of a search has found, by term, and the record before which the next one looks.
-type SearchStep = (HashMap<u64, Arc<Sighting>>, Option<i64>);
+/// By term.
+type Sightings = HashMap<u64, Arc<Sighting>>;
 
 impl Ledger {
     /// The observation with this id, if it is this scope's.
@@ -60,7 +69,7 @@ impl Ledger {
         id: &str,
     ) -> Result<Option<Arc<StoredObservation>>, LedgerError> {
         let indexed = self.index.by_id(scope, id);
-        let Some(call) = call_of(id).filter(|_| indexed.is_none() && scope.outgrew_index()) else {
+        let Some(call) = call_of(id).filter(|_| indexed.is_none() && scope.may_have_more_stored()) else {
             return Ok(indexed);
         };
         let (index, id) = (Arc::clone(&self.index), id.to_owned());
@@ -77,7 +86,7 @@ impl Ledger {
         scope: &Arc<Scope>,
         values: &[&str],
         depth: SearchDepth,
-    ) -> Result<Vec<SearchResult>, LedgerError> {
+    ) -> Result<Search, LedgerError> {
         let terms: Vec<u64> = values.iter().map(|value| scope.term(value)).collect();
         let (mut found, mut missing) = (HashMap::new(), HashSet::new());
         for &term in &terms {
@@ -90,24 +99,69 @@ impl Ledger {
                 None => _ = missing.insert(term),
             }
         }
-        let records = if depth == SearchDepth::Recent { RECENT_RECORDS } else { SEARCH_STEP };
-        let mut next = scope.outgrew_index().then_some(i64::MAX);
+        let (mut is_complete, mut sole_writer_since) = (true, None);
+        if !missing.is_empty() && scope.may_have_more_stored() {
+            let own = (*scope.own_records.lock()).filter(|own| Some(own.since) == self.sole_writer.since());
+            is_complete = match (depth, own) {
+                (SearchDepth::Everything, _) => {
+                    self.search_everything(scope, missing, &mut found).await?;
+                    true
+                }
+                _ if !scope.is_persistent() => false,
+                (_, None) => self.search_recent(scope, missing, &mut found).await?,
+                (_, Some(own)) => {
+                    sole_writer_since = Some(own.since);
+                    !own.has_older && !scope.outgrew_index()
+                }
+            };
+        }
+        offload_if_large(size_of_val(terms.as_slice())).await;
+        let otherwise = if is_complete { SearchResult::Absent } else { SearchResult::NotAmongRecent };
+        let result = |term| found.get(term).cloned().map_or_else(|| otherwise.clone(), SearchResult::Found);
+        Ok(Search { results: terms.iter().map(result).collect(), sole_writer_since })
+    }
+
+    async fn search_everything(
+        &self,
+        scope: &Arc<Scope>,
+        mut missing: HashSet<u64>,
+        found: &mut Sightings,
+    ) -> Result<(), LedgerError> {
+        let mut next = Some(i64::MAX);
         while let Some(before) = next.filter(|_| !missing.is_empty()) {
             let wanted = missing.clone();
-            let step =
-                self.search(scope, move |store, scope| search_step(store, scope, wanted, before, records));
+            let step = self.search(scope, move |store, scope| {
+                let (first, has_earlier) = step_back(store, scope, before, SEARCH_STEP)?;
+                Ok((find_in_range(store, scope, wanted, first..before)?, has_earlier.then_some(first)))
+            });
             let (sightings, earlier) = step.await?;
             missing.retain(|term| !sightings.contains_key(term));
             found.extend(sightings);
             next = earlier;
-            if depth == SearchDepth::Recent {
-                break;
-            }
         }
-        offload_if_large(size_of_val(terms.as_slice())).await;
-        let otherwise = if next.is_some() { SearchResult::NotAmongRecent } else { SearchResult::Absent };
-        let result = |term| found.get(term).cloned().map_or_else(|| otherwise.clone(), SearchResult::Found);
-        Ok(terms.iter().map(result).collect())
+        Ok(())
+    }
+
+    /// Returns whether the recent records are all that the scope has. Notes in the scope if they are all this process's.
+    async fn search_recent(
+        &self,
+        scope: &Arc<Scope>,
+        missing: HashSet<u64>,
+        found: &mut Sightings,
+    ) -> Result<bool, LedgerError> {
+        let sole_writer_since = self.sole_writer.since();
+        let step = self.search(scope, move |store, scope| {
+            let (first, has_earlier) = step_back(store, scope, i64::MAX, RECENT_RECORDS)?;
+            if let Some(since) = sole_writer_since {
+                let (last_before, has_older) = step_back(store, scope, since, 1)?;
+                let is_all_own = !has_older || last_before < first;
+                *scope.own_records.lock() = is_all_own.then_some(OwnRecords { since, has_older });
+            }
+            Ok((find_in_range(store, scope, missing, first..i64::MAX)?, has_earlier))
+        });
+        let (sightings, has_earlier) = step.await?;
+        found.extend(sightings);
+        Ok(!has_earlier)
     }
 
     /// Some of the scope's newest observations, newest first.
@@ -117,7 +171,7 @@ impl Ledger {
         limit: usize,
     ) -> Result<Vec<Arc<StoredObservation>>, LedgerError> {
         let indexed = self.index.recent(scope, limit);
-        if !indexed.is_empty() || !scope.outgrew_index() {
+        if !indexed.is_empty() || !scope.may_have_more_stored() {
             return Ok(indexed);
         }
         self.search(scope, move |store, scope| {
@@ -147,16 +201,14 @@ impl Ledger {
     }
 }
 
-fn search_step(
+fn find_in_range(
     store: &mut Store,
     scope: &Scope,
     mut wanted: HashSet<u64>,
-    before: i64,
-    records: i64,
-) -> Result<SearchStep, LedgerError> {
-    let (first, has_earlier) = step_back(store, scope, before, records)?;
+    records: Range<i64>,
+) -> Result<Sightings, LedgerError> {
     let patterns: Vec<_> = wanted.iter().take(FILTERED_TERMS + 1).map(|term| term.to_be_bytes()).collect();
-    let (mut params, mut filters) = (range(scope, first, before).to_vec(), Vec::new());
+    let (mut params, mut filters) = (range(scope, records.start, records.end).to_vec(), Vec::new());
     if patterns.len() > FILTERED_TERMS {
         filters.push("true".to_owned());
     } else {
@@ -179,7 +231,7 @@ fn search_step(
         }
         Ok(())
     })?;
-    Ok((found, has_earlier.then_some(first)))
+    Ok(found)
 }
 
 /// The first of the scope's last so many records before `before`, and whether there may be earlier ones.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::traces::CallSpan;
 use super::{ForwardedCall, ResultRedactor, TargetSession, ToolList, provenance};
+use crate::catalog::Tool;
 use crate::effect::Effect;
 use crate::gate::provenance::Permit;
 use crate::gate::{Code, Decision, Refusal};
-use crate::ledger::{Admitted, CallDetail, CallEntry, StoredObservation};
+use crate::ledger::{Admitted, CallDetail, CallEntry, Receipt, StoredObservation};
 use crate::quota::offload_if;
 use crate::redact::{Redacted, Tally};
 use crate::upstream::{RequestSlot, UpstreamError};
@@ -55,21 +56,28 @@ impl TargetSession {
         exchange.offload_if_large().await;
         let mut entry = self.new_entry(call, intent, exchange);
         let span = self.start_span(&entry, exchange);
-        let (permit, tools, _slot) = match self.decide(&mut entry, exchange).await {
-            Ok(permitted) => permitted,
-            Err(cause) => return self.refuse(entry, cause, span).await,
-        };
-        if let Err(refusal) = self.confirm_read_only(&tools, &entry.call).await {
-            return self.refuse(entry, refusal.into(), span).await;
-        }
-        let effect = entry.effect();
-        let (admitted, call) = match self.admit(permit, entry, tools, span).await {
-            Ok(admitted) => admitted,
-            Err(refusal) => return CallResult::Refused(refusal, effect),
+        let (admitted, call, _slot) = loop {
+            let (permit, tools, slot) = match self.decide(&mut entry, exchange).await {
+                Ok(permitted) => permitted,
+                Err(cause) => return self.refuse(entry, cause, span).await,
+            };
+            if let Err(refusal) = self.confirm_read_only(&tools, &entry.call).await {
+                return self.refuse(entry, refusal.into(), span).await;
+            }
+            let (tool, budgets) = (Arc::clone(permit.tool()), tools.policy.rules.budgets());
+            match self.pipeline.ledger.admit(permit, entry.clone(), budgets).await {
+                Ok(Some((admitted, receipt))) => {
+                    break (admitted, self.forwarded(receipt, entry, tools, tool, span), slot);
+                }
+                // Another process has begun to write, and its results may be where the identifiers came from.
+                Ok(None) => {}
+                Err(refusal) => return self.not_admitted(entry, refusal, span),
+            }
         };
         let reply = match self.send(admitted, exchange).await {
             Ok(reply) => reply,
             Err(error) => {
+                let effect = call.effect;
                 call.record_failure(&error).await;
                 return CallResult::Failed(error, effect);
             }
@@ -110,9 +118,14 @@ impl TargetSession {
             (Some(effect), redact(&resources.tables), redact(&resources.paths));
 
         let mut check = policy.provenance.start_check(verdict?)?;
-        provenance::answer(&mut check, call.arguments(), &policy.provenance, &pipeline.ledger, &self.scope)
-            .await
-            .map_err(Refusal::from)?;
+        let answering = provenance::answer(
+            &mut check,
+            call.arguments(),
+            &policy.provenance,
+            &pipeline.ledger,
+            &self.scope,
+        );
+        entry.sole_writer_since = answering.await.map_err(Refusal::from)?;
         exchange.offload_if_large().await;
         let origins = check.origins();
         detail.provenance =
@@ -122,31 +135,27 @@ impl TargetSession {
         self.connection.closed_by().map_or(Ok((permit, tools, slot)), |cause| Err(cause.into()))
     }
 
-    async fn admit(
+    fn forwarded(
         &self,
-        permit: Permit,
+        receipt: Receipt,
         entry: CallEntry,
         tools: Arc<ToolList>,
+        tool: Arc<Tool>,
         mut span: CallSpan,
-    ) -> Result<(Admitted, ForwardedCall), Refusal> {
-        let (pipeline, call, tool) =
-            (Arc::clone(&self.pipeline), Arc::clone(permit.call()), Arc::clone(permit.tool()));
-        let mut copy = entry.clone();
-        match pipeline.ledger.admit(permit, entry, tools.policy.rules.budgets()).await {
-            Ok((admitted, receipt)) => {
-                span.decided(&copy, Some(receipt.number()));
-                let traceparent = copy.detail.traceparent;
-                let redactor =
-                    ResultRedactor { pipeline: Arc::clone(&pipeline), tools, tool, scope: copy.scope };
-                Ok((admitted, ForwardedCall { pipeline, receipt, call, redactor, traceparent, span }))
-            }
-            Err(refusal) => {
-                copy.set_refusal(&refusal);
-                self.log_refusal(&copy, None);
-                span.refused(&copy, None);
-                Err(refusal)
-            }
-        }
+    ) -> ForwardedCall {
+        span.decided(&entry, Some(receipt.number()));
+        let (pipeline, effect) = (Arc::clone(&self.pipeline), entry.effect());
+        let CallEntry { scope, call, detail: CallDetail { traceparent, .. }, .. } = entry;
+        let redactor = ResultRedactor { pipeline: Arc::clone(&pipeline), tools, tool, scope };
+        ForwardedCall { pipeline, receipt, call, effect, redactor, traceparent, span }
+    }
+
+    /// The ledger records such a refusal itself.
+    fn not_admitted(&self, mut entry: CallEntry, refusal: Refusal, span: CallSpan) -> CallResult {
+        entry.set_refusal(&refusal);
+        self.log_refusal(&entry, None);
+        span.refused(&entry, None);
+        CallResult::Refused(refusal, entry.effect())
     }
 
     async fn send(&self, admitted: Admitted, exchange: &Exchange) -> Result<Response, UpstreamError> {
@@ -209,14 +218,7 @@ impl TargetSession {
             ..CallDetail::default()
         };
         let tool = clip(&redactor.text(call.name()), RECORDED_NAME_CHARS).into_owned();
-        CallEntry {
-            scope: Arc::clone(&self.scope),
-            call: Arc::new(call),
-            tool,
-            code: None,
-            detail,
-            definition: None,
-        }
+        CallEntry::new(Arc::clone(&self.scope), Arc::new(call), tool, detail)
     }
 
     /// Records a call that cannot be sent, because the server is unavailable.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::traces::CallSpan;
 use super::{Pipeline, ResultRedactor, ToolReply};
+use crate::effect::Effect;
 use crate::ledger::{CallEnding, Receipt, StoredObservation};
 use crate::upstream::UpstreamError;
 use crate::wire::{Response, ToolCall};
@@ -13,6 +14,7 @@ pub struct ForwardedCall {
     pub(super) pipeline: Arc<Pipeline>,
     pub(super) receipt: Receipt,
     pub(super) call: Arc<ToolCall>,
+    pub(super) effect: Effect,
     pub redactor: ResultRedactor,
     pub(super) traceparent: Option<String>,
     pub(super) span: CallSpan,

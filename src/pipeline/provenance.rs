@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::catalog::words;
+use crate::catalog::singular_words;
 use crate::config::ProvenanceMode;
 use crate::gate::provenance::{Provenance, ProvenanceCheck};
-use crate::ledger::{Ledger, LedgerError, Scope, SearchDepth, SearchResult, StoredObservation};
+use crate::ledger::{Ledger, LedgerError, Scope, Search, SearchDepth, SearchResult, StoredObservation};
 use crate::observe::Identifier;
 use crate::quota::offload_if_large;
 
@@ -18,19 +18,20 @@ const MAX_LOCATED_BYTES: usize = 1 << 20;
 /// How many observations are looked through for the tools that yield a kind of id.
 const HINT_OBSERVATIONS: usize = 200;
 
+/// Returns the `sole_writer_since` that the answers rest on.
 pub async fn answer(
     check: &mut ProvenanceCheck,
     arguments: &Value,
     provenance: &Provenance,
     ledger: &Ledger,
     scope: &Arc<Scope>,
-) -> Result<(), LedgerError> {
+) -> Result<Option<i64>, LedgerError> {
     answer_citations(check, arguments, ledger, scope).await?;
     let is_required = provenance.mode == ProvenanceMode::Required;
     let depth = if is_required { SearchDepth::Everything } else { SearchDepth::Recent };
     let identifiers = check.unexplained_identifiers();
     let values: Vec<&str> = identifiers.iter().map(|identifier| identifier.text()).collect();
-    let results = ledger.find_values(scope, &values, depth).await?;
+    let Search { results, sole_writer_since } = ledger.find_values(scope, &values, depth).await?;
     let mut latest = None;
     for (index, (identifier, result)) in identifiers.into_iter().zip(results).enumerate() {
         match result {
@@ -55,7 +56,7 @@ pub async fn answer(
         }
         tokio::task::coop::consume_budget().await;
     }
-    Ok(())
+    Ok(sole_writer_since)
 }
 
 /// In the order of the observations' ids, so that each is loaded once and only one is held at a time.
@@ -132,8 +133,4 @@ fn is_of_kind(wanted: &[String], found: &Identifier<'_>, stored: &StoredObservat
     let context =
         if own.len() > 1 { own } else { singular_words(&format!("{} {}", stored.tool, found.json_pointer)) };
     wanted.iter().all(|word| word == "id" || context.contains(word))
-}
-
-fn singular_words(name: &str) -> Vec<String> {
-    words(name).into_iter().map(|word| word.strip_suffix('s').map(str::to_owned).unwrap_or(word)).collect()
 }

@@ -140,9 +140,9 @@ impl Server<'_> {
             ..CallDetail::default()
         };
         let tool = redactor.text(call.name()).into_owned();
-        let entry = CallEntry { scope, call: Arc::clone(&call), tool, code: None, detail, definition: None };
-        let (admitted, receipt) =
-            ledger.admit(permit.map_err(refused)?, entry, Vec::new()).await.map_err(refused)?;
+        let entry = CallEntry::new(scope, Arc::clone(&call), tool, detail);
+        let admission = ledger.admit(permit.map_err(refused)?, entry, Vec::new()).await.map_err(refused)?;
+        let (admitted, receipt) = admission.ok_or("readgate could not record its statement")?;
         let reply = self.connection.call(admitted, &Exchange::default()).await;
         let reply = reply.map(|reply| Redacted::new(redactor, reply));
         let ending = match &reply {

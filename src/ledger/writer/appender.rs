@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::batch::{Added, Batch};
+use super::batch::{Added, Appended, Batch};
 use super::chains::Chains;
 use super::job::Queued;
 use crate::ledger::database::Pool;
 use crate::ledger::refusal_rate::RefusalRate;
 use crate::ledger::retention::{LimitsClaim, Pass, STEP_BYTES};
+use crate::ledger::sole_writer::SoleWriter;
 use crate::ledger::store::{OpenMode, Store, Transaction};
 use crate::ledger::{LedgerError, Purpose};
 
@@ -16,6 +17,7 @@ pub struct Appender {
     pub records_calls: bool,
     store: Option<Store>,
     pub chains: Chains,
+    sole_writer: Arc<SoleWriter>,
     /// Only a process that records calls has one, and only that may delete records.
     claim: Option<LimitsClaim>,
     /// Set once the ledger is found corrupt or newer. It is then left untouched.
@@ -37,9 +39,17 @@ impl CommitError {
 }
 
 impl Appender {
-    pub fn new(pool: Arc<Pool>, purpose: Purpose) -> Self {
+    pub fn new(pool: Arc<Pool>, purpose: Purpose, sole_writer: Arc<SoleWriter>) -> Self {
         let records_calls = purpose == Purpose::RecordCalls;
-        Self { pool, records_calls, store: None, chains: Chains::default(), claim: None, unusable: None }
+        Self {
+            pool,
+            records_calls,
+            store: None,
+            chains: Chains::default(),
+            sole_writer,
+            claim: None,
+            unusable: None,
+        }
     }
 
     pub fn open(&mut self) -> Result<(), LedgerError> {
@@ -54,13 +64,15 @@ impl Appender {
         refusals: &RefusalRate,
     ) -> Result<(Vec<Added>, u64), CommitError> {
         let bytes = group.iter().map(|queued| queued.job.bytes() as u64).sum();
-        let (added, (chains, grown)) = self.transact(Some(bytes), |store, appender| {
-            let mut batch = Batch::new(store, &appender.chains, refusals);
-            let added = group.iter().map(|queued| batch.add(queued)).collect::<Result<_, _>>()?;
-            Ok((added, batch.finish()?))
-        })?;
+        let (added, Appended { chains, bytes, next_seq }) =
+            self.transact(Some(bytes), |store, appender| {
+                let mut batch = Batch::new(store, &appender.chains, refusals, &appender.sole_writer);
+                let added = group.iter().map(|queued| batch.add(queued)).collect::<Result<_, _>>()?;
+                Ok((added, batch.finish()?))
+            })?;
         chains.into_iter().for_each(|(scope, chain)| self.chains.update(scope, chain));
-        Ok((added, grown))
+        next_seq.into_iter().for_each(|next| self.sole_writer.after_commit(next));
+        Ok((added, bytes))
     }
 
     /// Runs the next step of `pass`, or the first of a new one. Returns the pass if it has more to do.

@@ -13,6 +13,7 @@ use crate::ledger::entry::{CALL_KIND, CallEntry, Event};
 use crate::ledger::outcome::{OutcomeDetail, OutcomeEntry};
 use crate::ledger::parts::{PART_BYTES, PLACEHOLDER};
 use crate::ledger::refusal_rate::RefusalRate;
+use crate::ledger::sole_writer::SoleWriter;
 use crate::ledger::store::{Param, ROW_BYTES, Store};
 use crate::ledger::{Definition, LedgerError, Scope, now};
 use crate::wire::Json;
@@ -31,12 +32,22 @@ pub struct Batch<'a> {
     store: &'a mut Store,
     committed: &'a Chains,
     refusals: &'a RefusalRate,
+    sole_writer: &'a SoleWriter,
     /// By scope: the chains that this batch has appended to, and how many bytes.
     grown: BTreeMap<String, (Chain, i64)>,
-    last_seq: Option<i64>,
+    next_seq: Option<i64>,
     counters: BudgetCounters,
     /// By fingerprint, each with the newest entry that names it.
     definitions: BTreeMap<String, (Arc<Definition>, i64)>,
+}
+
+/// What a batch has added, once its transaction is committed.
+pub struct Appended {
+    /// The chains that have grown, by scope.
+    pub chains: Vec<(String, Chain)>,
+    pub bytes: u64,
+    /// The number of the next entry, if the batch had to know it.
+    pub next_seq: Option<i64>,
 }
 
 /// What came of one job.
@@ -46,15 +57,22 @@ pub enum Added {
     /// With the number of the call's entry.
     Refused(i64),
     OverBudget(Refusal),
+    /// Nothing, because the call's `sole_writer_since` no longer holds.
+    Outdated,
     /// So many bytes of a result, which has more to write.
     Part(usize),
     Done,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(store: &'a mut Store, committed: &'a Chains, refusals: &'a RefusalRate) -> Self {
+    pub fn new(
+        store: &'a mut Store,
+        committed: &'a Chains,
+        refusals: &'a RefusalRate,
+        sole_writer: &'a SoleWriter,
+    ) -> Self {
         let (grown, counters, definitions) = Default::default();
-        Self { store, committed, refusals, grown, last_seq: None, counters, definitions }
+        Self { store, committed, refusals, sole_writer, grown, next_seq: None, counters, definitions }
     }
 
     pub fn add(&mut self, queued: &Queued) -> Result<Added, LedgerError> {
@@ -74,8 +92,7 @@ impl<'a> Batch<'a> {
         Ok(Added::Done)
     }
 
-    /// Returns the chains that have grown, by scope, and the bytes added. The transaction is still to be committed.
-    pub fn finish(self) -> Result<(Vec<(String, Chain)>, u64), LedgerError> {
+    pub fn finish(self) -> Result<Appended, LedgerError> {
         let (mut chains, mut total) = (Vec::new(), 0);
         for (definition, seq) in self.definitions.values() {
             total += definition.save(self.store, *seq)? as u64;
@@ -88,10 +105,16 @@ impl<'a> Batch<'a> {
             total += bytes.unsigned_abs();
             chains.push((scope, chain));
         }
-        Ok((chains, total))
+        Ok(Appended { chains, bytes: total, next_seq: self.next_seq })
     }
 
     fn add_call(&mut self, call: &CallEntry, budgets: &[Budget], time: i64) -> Result<Added, LedgerError> {
+        self.next_seq()?;
+        if call.code.is_none()
+            && call.sole_writer_since.is_some_and(|since| Some(since) != self.sole_writer.since())
+        {
+            return Ok(Added::Outdated);
+        }
         let spent = self.counters.spend(self.store, &call.scope, budgets)?;
         let Err(refusal) = spent else {
             let entry = self.append_call(call, time)?;
@@ -124,8 +147,8 @@ impl<'a> Batch<'a> {
         detail: &Json,
         time: i64,
     ) -> Result<(i64, Hash), LedgerError> {
-        let seq = 1 + self.last_seq.map_or_else(|| self.store.number(LAST_SEQ, &[]), Ok)?;
-        self.last_seq = Some(seq);
+        let seq = self.next_seq()?;
+        self.next_seq = Some(seq + 1);
         // PostgreSQL cannot store NUL in text, and the agent can put one in a tool's name.
         let subject = subject.replace('\0', "\u{fffd}");
         let texts = [kind, &scope.key, &scope.name, &subject].map(Param::Text);
@@ -134,6 +157,15 @@ impl<'a> Batch<'a> {
         chain.append(store, INSERT_ENTRY, time, &columns, &[])?;
         *bytes += ROW_BYTES + detail.as_str().len() as i64;
         Ok((seq, chain.hash))
+    }
+
+    fn next_seq(&mut self) -> Result<i64, LedgerError> {
+        if let Some(next) = self.next_seq {
+            return Ok(next);
+        }
+        let next = self.store.number(LAST_SEQ, &[])? + 1;
+        self.sole_writer.before_append(next);
+        Ok(*self.next_seq.insert(next))
     }
 
     fn add_outcome(&mut self, outcome: &OutcomeEntry, time: i64) -> Result<Added, LedgerError> {

@@ -10,8 +10,8 @@ use crate::ledger::database::Pool;
 
 /// About what a commit adds to the log beside its records.
 const COMMIT_BYTES: u64 = 16 << 10;
-/// This much that is not copied yet starts a checkpoint.
-const BACKLOG_BYTES: u64 = 4 << 20;
+/// This much that is not copied yet starts a checkpoint. Each one syncs both files, which slows the calls beside it.
+const BACKLOG_BYTES: u64 = 12 << 20;
 /// From this length on the log is to start over.
 const LONG_LOG_BYTES: u64 = 24 << 20;
 /// The most that the writer copies itself.
@@ -81,8 +81,8 @@ mod tests {
     fn the_writer_takes_only_the_short_end_of_a_long_log() {
         let mut checkpoints = Checkpoints::default();
         for (kilobytes, due) in [
-            (3_000, None),
-            (3_000, Some(InBackground)),
+            (7_000, None),
+            (7_000, Some(InBackground)),
             (100, None),
             (30_000, Some(InBackground)),
             (2_000, Some(InBackground)),

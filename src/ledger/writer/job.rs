@@ -73,6 +73,8 @@ impl Queued {
 pub enum Committed {
     /// For a permitted call. It is a refusal if the budget is used up.
     Admission(Result<Receipt, Refusal>),
+    /// For a permitted call whose `sole_writer_since` no longer holds. Nothing was written.
+    Outdated,
     /// For a refused call: the number of its record.
     Refusal(i64),
     Done,

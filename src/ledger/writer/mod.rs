@@ -21,6 +21,7 @@ use super::database::Pool;
 use super::entry::Event;
 use super::outcome::OutcomeEntry;
 use super::refusal_rate::RefusalRate;
+use super::sole_writer::SoleWriter;
 use super::{LedgerError, Purpose};
 
 const MAX_QUEUED_JOBS: usize = 1024;
@@ -36,9 +37,10 @@ impl Writer {
         pool: Arc<Pool>,
         purpose: Purpose,
         refusals: Arc<RefusalRate>,
+        sole_writer: Arc<SoleWriter>,
     ) -> Result<Self, LedgerError> {
         let ((jobs, queue), (opened, opening)) = (mpsc::channel(), oneshot::channel());
-        let mut writer = WriterThread::new(Appender::new(pool, purpose), refusals, jobs.clone());
+        let mut writer = WriterThread::new(Appender::new(pool, purpose, sole_writer), refusals, jobs.clone());
         let run = move || {
             let result = writer.open();
             let is_usable = result.is_ok();

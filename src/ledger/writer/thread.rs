@@ -196,6 +196,7 @@ impl WriterThread {
                 Committed::Admission(Ok(Receipt::new(entry, call, self.jobs.clone())))
             }
             (Added::OverBudget(refusal), _) => Committed::Admission(Err(refusal)),
+            (Added::Outdated, _) => Committed::Outdated,
             (Added::Refused(number), _) => Committed::Refusal(number),
             _ => Committed::Done,
         };
