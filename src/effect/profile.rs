@@ -13,6 +13,7 @@ use super::definition::Definition;
 use super::facts::{Facts, Objection, ObjectionKind, Proof};
 use super::members::members;
 use super::name::{Meaning, Name};
+use super::vocabulary::verbs;
 use crate::catalog::Tool;
 use crate::config::LanguageName;
 use crate::wire::is_within;
@@ -23,6 +24,8 @@ pub struct ToolProfile {
     pub declarations: Declarations,
     commands: Vec<CommandArguments>,
     deciders: Deciders,
+    /// The tool can write, or its name has a verb that may: `manage_boards`, but not `calculator`.
+    needs_reading_selector: bool,
     table_use: TableUse,
     unavoidable: Unavoidable,
 }
@@ -46,7 +49,9 @@ impl ToolProfile {
         let is_decided = definition.tool_kind == ToolKind::Reads || definition.can_prove_by_statement;
         let deciders =
             if is_decided { Deciders::default() } else { Deciders::new(&evidence, &members, &signature) };
+        let has_other_verb = definition.meaning > Meaning::Neutral || verbs::VAGUE.has_any(name.words());
         let mut profile = Self {
+            needs_reading_selector: definition.can_write || has_other_verb,
             definition,
             signature,
             declarations,
@@ -101,8 +106,7 @@ impl ToolProfile {
             self.table_use.find(arguments, &self.signature, &self.declarations.options, &mut findings);
         }
         find_declared_calls(&self.declarations, arguments, &mut findings);
-        let may_write = self.definition.can_write || self.definition.meaning > Meaning::Neutral;
-        if let Some(path) = self.deciders.unproven_selector(arguments).filter(|_| may_write)
+        if let Some(path) = self.deciders.unproven_selector(arguments).filter(|_| self.needs_reading_selector)
             && !findings.objections.iter().any(|objection| is_within(&objection.argument, &path.pointer))
         {
             findings.object(objections::unproven_selector(path.key()).at(&path.pointer));
