@@ -4,7 +4,7 @@
 //! Imports point down these layers:
 //!
 //! ```text
-//! cli > wrap, report, review, demo > serve > proxy, probe > pipeline > upstream > ledger
+//! cli > wrap, report, demo > review > serve > proxy, probe > pipeline > upstream > ledger
 //!     > gate, observe, truncate > effect, redact > catalog, text > config, wire > quota
 //! ```
 

@@ -4,6 +4,7 @@
 //! probe mode must follow the other references in such a schema, so here a broken one just has no target.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -14,18 +15,21 @@ const NAME_KEYS: [&str; 4] = ["$id", "id", "$anchor", "$dynamicAnchor"];
 pub struct References<'a> {
     root: &'a Value,
     /// Subschemas by their anchor, or by the last segment of their `$id`.
-    named: HashMap<&'a str, &'a Value>,
+    named: OnceLock<HashMap<&'a str, &'a Value>>,
 }
 
 impl<'a> References<'a> {
     pub fn new(root: &'a Value) -> Self {
-        let mut named = HashMap::new();
-        for schema in objects(root) {
-            for name in NAME_KEYS.iter().filter_map(|key| schema.get(key)?.as_str()) {
-                named.insert(last_segment(name.trim_matches('#')), schema);
-            }
-        }
-        Self { root, named }
+        Self { root, named: OnceLock::new() }
+    }
+
+    /// Finding the names reads the whole schema, and most references need none.
+    fn named(&self, name: &str) -> Option<&'a Value> {
+        let names_of = |schema: &'a Value| {
+            let names = NAME_KEYS.iter().filter_map(move |key| schema.get(key)?.as_str());
+            names.map(move |name| (last_segment(name.trim_matches('#')), schema))
+        };
+        self.named.get_or_init(|| objects(self.root).flat_map(names_of).collect()).get(name).copied()
     }
 
     /// The subschemas that `schema` itself refers to.
@@ -35,9 +39,9 @@ impl<'a> References<'a> {
 
     fn resolve(&self, reference: &str) -> Option<&'a Value> {
         let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let base = if resource.is_empty() { self.root } else { self.named.get(last_segment(resource))? };
+        let base = if resource.is_empty() { self.root } else { self.named(last_segment(resource))? };
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        base.pointer(&fragment).or_else(|| self.named.get(&*fragment).copied())
+        base.pointer(&fragment).or_else(|| self.named(&fragment))
     }
 }
 

@@ -6,16 +6,17 @@ pub mod programs;
 pub mod prose;
 pub mod verbs;
 
-use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
+
+use ahash::{AHashMap, AHashSet};
 
 /// Lower-case entries with white space between them, indexed on first use. The words of a phrase are joined by
 /// `_`, and a line that starts with `#` is a comment.
 pub struct Words {
     text: &'static str,
-    set: OnceLock<HashSet<&'static str>>,
+    set: OnceLock<AHashSet<&'static str>>,
     /// The entries by their first word.
-    phrases: OnceLock<HashMap<&'static str, Vec<&'static str>>>,
+    phrases: OnceLock<AHashMap<&'static str, Vec<&'static str>>>,
 }
 
 impl Words {
@@ -27,8 +28,12 @@ impl Words {
         self.text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_ascii_whitespace)
     }
 
+    fn set(&self) -> &AHashSet<&'static str> {
+        self.set.get_or_init(|| self.iter().collect())
+    }
+
     pub fn has(&self, word: &str) -> bool {
-        self.set.get_or_init(|| self.iter().collect()).contains(word)
+        self.set().contains(word)
     }
 
     pub fn has_in_any_case(&self, word: &str) -> bool {
@@ -53,7 +58,7 @@ impl Words {
     /// Whether an entry, which may be a phrase, occurs in `words`.
     pub fn occurs_in(&self, words: &[String]) -> bool {
         let phrases = self.phrases.get_or_init(|| {
-            let mut phrases: HashMap<_, Vec<_>> = HashMap::new();
+            let mut phrases: AHashMap<_, Vec<_>> = AHashMap::new();
             self.iter().for_each(|entry| {
                 phrases.entry(entry.split('_').next().unwrap_or(entry)).or_default().push(entry)
             });
@@ -72,7 +77,7 @@ impl Words {
 
     /// Whether `text` ends in an entry.
     pub fn ends(&self, text: &str) -> bool {
-        self.iter().any(|ending| text.ends_with(ending))
+        self.set().iter().any(|ending| text.ends_with(ending))
     }
 
     /// What follows each entry that `text` starts with.
