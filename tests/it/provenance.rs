@@ -3,7 +3,7 @@
 use crate::ledger::{Store, cite, on_both_stores, shop};
 use crate::support::*;
 
-on_both_stores!(an_observation_outlasts_the_index, a_named_scope_outlasts_its_process_and_no_other_sees_it);
+on_both_stores!(an_observation_outlasts_the_index, a_named_scope_outlasts_its_process_and_no_other_sees_it, a_process_that_was_alone_notices_the_first_result_of_another);
 
 const REQUIRED: [&str; 2] = ["--provenance", "required"];
 const UNOBSERVED: Option<&str> = Some("unobserved_identifier");
@@ -140,8 +140,7 @@ fn the_config_adds_names_exempts_arguments_and_lists_values() {
     assert_eq!(rig.witness.calls().len(), 1);
 }
 
-/// A result's values are found only after the agent has it, and in another way for each of these sizes: kept in
-/// memory, dropped from it once its values are counted, and never in it.
+/// The smaller results stay in memory, and the larger are looked up in the ledger.
 #[test]
 fn a_value_can_be_used_at_once_whatever_the_size_of_its_result() {
     let rig = Rig::new(shop()).config("[ledger]\nindex_bytes = 1_000_000");
@@ -195,4 +194,24 @@ fn a_named_scope_outlasts_its_process_and_no_other_sees_it(store: &Store) {
         connect(&["--scope", "desk"]).call("get_order", json!({"order_id": 7})).text().contains("list_items")
     );
     assert_eq!(attempts(connect(&["--scope", "desk"])), json!([null, null]));
+}
+
+fn a_process_that_was_alone_notices_the_first_result_of_another(store: &Store) {
+    let rig = store.rig(shop());
+    let connect = || rig.connect(&["--scope", "desk", "--budget", "6"]);
+    let mut alone = connect();
+    for guess in ["x-1", "x-2", "x-3"] {
+        alone.call("get_item", json!({"item_id": guess})).success();
+    }
+    connect().call("list_items", json!({})).success();
+    for order in [42, 99] {
+        alone.call("get_order", json!({"order_id": order})).success();
+    }
+    assert_eq!(alone.call("get_order", json!({"order_id": 42})).refusal(), Some("budget_exhausted"));
+    alone.close();
+    let records = rig.records();
+    let sources: Vec<_> = records.iter().map(|record| &record["provenance"][0]["source"]["kind"]).collect();
+    let expected = json!(["unobserved", "unobserved", "unobserved", null, "observed", "unobserved", "observed"]);
+    assert_eq!((json!(sources), rig.witness.calls().len()), (expected, 6));
+    assert_eq!(records[4]["provenance"][0]["source"]["tool"], "list_items");
 }
