@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn check_json(text: &str) {
-    let Some(masked) = REDACTOR.json(text) else { return };
+    let Some(masked) = REDACTOR.json(text) else { return assert!(!is_json(text), "JSON is refused") };
     assert!(is_json(&masked), "not JSON: {masked}");
     assert!(!masked.contains(HANDED), "the credential is left in {masked}");
     for value in identifiers(&masked) {

@@ -4,7 +4,7 @@
 use readgate::internals::fuzz::ToolGate;
 use serde_json::{Map, json};
 
-const MAX_BYTES: usize = 512;
+const MAX_BYTES: usize = 3000;
 const MAX_DEPTH: usize = 8;
 
 thread_local! {

@@ -15,8 +15,8 @@ use crate::observe::Observation;
 use crate::redact::{self, Tally};
 use crate::wire::{Bounds, Era, Json, Line, LineReader, Message, Response, ToolCall, method, sse};
 
-/// Small enough for a short input to reach each of them.
-const BOUNDS: Bounds = Bounds { bytes: 512, nesting: 12, values: 100 };
+/// Small enough for the fuzzer's inputs to reach each of them.
+const BOUNDS: Bounds = Bounds { bytes: 3000, nesting: 12, values: 300 };
 
 /// The lines of a stream that arrives in two pieces. A line past `limit` is `None`.
 pub fn lines(first: &[u8], second: &[u8], limit: usize) -> Vec<Option<Vec<u8>>> {
