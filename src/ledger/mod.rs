@@ -126,6 +126,7 @@ impl Ledger {
             name.unwrap_or(&self.process_scope),
             role,
             name.is_some(),
+            &self.sole_writer,
         )
     }
 
@@ -248,12 +249,35 @@ mod tests {
         Provenance::new(&Policy::default()).start_check(allowed).unwrap().finish().unwrap()
     }
 
+    async fn ledger_in(folder: &tempfile::TempDir) -> Ledger {
+        let location = LedgerLocation::Sqlite(folder.path().join("ledger.db"));
+        let settings = LedgerSettings { location, options: Default::default() };
+        Ledger::open(&settings, Purpose::RecordCalls, HashMap::new()).await.unwrap()
+    }
+
+    #[tokio::test]
+    async fn the_store_is_searched_for_a_scope_that_was_dropped_and_opened_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = ledger_in(&folder).await;
+        let call = Arc::new(ToolCall::new(&Era::Legacy, "get_item", Default::default(), None));
+        for skips_store in [true, false] {
+            let (scope, tool) = (ledger.scope("shop", Some("ana")), call.name().to_owned());
+            let entry = CallEntry::new(Arc::clone(&scope), Arc::clone(&call), tool, CallDetail::default());
+            assert!(ledger.admit(permit_for("shop", &call), entry, Vec::new()).await.is_ok());
+            ledger.find_values(&scope, &["a-1"], SearchDepth::Recent).await.unwrap();
+            let second = ledger.find_values(&scope, &["a-1"], SearchDepth::Recent).await.unwrap();
+            assert_eq!(second.sole_writer_since.is_some(), skips_store);
+            // The writer holds the scope until it has recorded the call's outcome.
+            while Arc::strong_count(&scope) > 1 {
+                ledger.database().await;
+            }
+        }
+    }
+
     #[tokio::test]
     async fn only_the_permit_of_that_call_and_target_is_admitted() {
         let folder = tempfile::tempdir().unwrap();
-        let location = LedgerLocation::Sqlite(folder.path().join("ledger.db"));
-        let settings = LedgerSettings { location, options: Default::default() };
-        let ledger = Ledger::open(&settings, Purpose::RecordCalls, HashMap::new()).await.unwrap();
+        let ledger = ledger_in(&folder).await;
         let [call, other] = ["get_item", "get_order"]
             .map(|name| Arc::new(ToolCall::new(&Era::Legacy, name, Default::default(), None)));
         let (scope, tool) = (ledger.scope("shop", None), call.name().to_owned());

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::sole_writer::OwnRecords;
+use super::sole_writer::{OwnRecords, SoleWriter};
 use crate::config::auth::{JWT_SCOPE, TOKEN_SCOPE};
 
 #[derive(Debug)]
@@ -22,6 +22,9 @@ pub struct Scope {
     is_persistent: bool,
     /// Whether the in-memory index lacks one of this process's observations in the scope.
     outgrew_index: AtomicBool,
+    /// A scope that nothing uses is dropped, and `outgrew_index` with it. So the index may lack the observations
+    /// before this entry, even those of this process.
+    pub(super) first_entry: i64,
     pub(super) own_records: Mutex<Option<OwnRecords>>,
     term_seed: u64,
 }
@@ -39,6 +42,7 @@ impl Scopes {
         name: &str,
         role: Option<&str>,
         is_persistent: bool,
+        sole_writer: &SoleWriter,
     ) -> Arc<Scope> {
         let (mut open, id) = (self.0.lock(), [target, name, role.unwrap_or_default()].map(str::to_owned));
         if let Some(scope) = open.get(&id).and_then(Weak::upgrade) {
@@ -57,6 +61,7 @@ impl Scopes {
             searching: tokio::sync::Mutex::default(),
             is_persistent,
             outgrew_index: AtomicBool::new(false),
+            first_entry: sole_writer.next_entry(),
             own_records: Mutex::default(),
         });
         if open.len() == open.capacity() {

@@ -153,7 +153,7 @@ impl Ledger {
         let step = self.search(scope, move |store, scope| {
             let (first, has_earlier) = step_back(store, scope, i64::MAX, RECENT_RECORDS)?;
             if let Some(since) = sole_writer_since {
-                let (last_before, has_older) = step_back(store, scope, since, 1)?;
+                let (last_before, has_older) = step_back(store, scope, since.max(scope.first_entry), 1)?;
                 let is_all_own = !has_older || last_before < first;
                 *scope.own_records.lock() = is_all_own.then_some(OwnRecords { since, has_older });
             }

@@ -17,6 +17,11 @@ impl SoleWriter {
         Some(self.0.lock().start).filter(|first| *first > 0)
     }
 
+    /// The number after the last of those entries.
+    pub fn next_entry(&self) -> i64 {
+        self.0.lock().end
+    }
+
     /// Comes first in a transaction, with the number that the ledger's next entry is to have.
     pub fn before_append(&self, next: i64) {
         let mut own = self.0.lock();
@@ -36,7 +41,7 @@ impl SoleWriter {
 pub struct OwnRecords {
     /// See [`SoleWriter::since`].
     pub since: i64,
-    /// Whether the scope has records from before that.
+    /// Whether the scope has records from before that, or from before its `first_entry`.
     pub has_older: bool,
 }
 
