@@ -12,12 +12,13 @@ use tokio_postgres::config::{Host, SslMode};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The driver knows none of these, or not all their values.
-const OWN_KEYWORDS: [&str; 8] = [
+const OWN_KEYWORDS: [&str; 9] = [
     "sslmode",
     "sslrootcert",
     "sslcert",
     "sslkey",
     "gssencmode",
+    "keepalives_count",
     // These make no difference to the ledger.
     "client_encoding",
     "fallback_application_name",
@@ -54,6 +55,12 @@ impl Address {
         let setting = |keyword| own.get(keyword).map(String::as_str).filter(|value| !value.is_empty());
         if setting("gssencmode") == Some("require") {
             return Err("its gssencmode asks for GSSAPI, which readgate lacks. Use TLS".to_owned());
+        }
+        let count = setting("keepalives_count").map(str::parse::<u32>).transpose();
+        let count = count.map_err(|_| "its address has an invalid value for option `keepalives_count`")?;
+        // To libpq, 0 is the system's default.
+        if let Some(count) = count.filter(|count| *count > 0) {
+            config.keepalives_retries(count);
         }
         let ca_file = setting("sslrootcert").filter(|path| *path != "system").map(PathBuf::from);
         let client_files = match (setting("sslcert"), setting("sslkey")) {
@@ -200,6 +207,18 @@ mod tests {
     }
 
     #[test]
+    fn the_keepalive_count_is_taken_under_either_name() {
+        for (text, count) in [
+            ("host=h keepalives_count=3", Some(3)),
+            ("postgres://h/d?keepalives_count=3", Some(3)),
+            ("host=h keepalives_retries=3", Some(3)),
+            ("host=h keepalives_count=0", None),
+        ] {
+            assert_eq!(Address::parse(text, None).unwrap().config.get_keepalives_retries(), count, "{text}");
+        }
+    }
+
+    #[test]
     fn the_host_name_is_checked_unless_the_ca_is_the_operators_own() {
         for text in ["host=h sslmode=verify-ca", "host=h sslmode=verify-ca sslrootcert=system"] {
             assert!(Address::parse(text, None).unwrap().checks_host_name, "{text}");
@@ -213,6 +232,7 @@ mod tests {
             "host=h password=a secret",
             "host=h password=a secret=b",
             "port=secret",
+            "keepalives_count=secret",
         ] {
             assert!(!Address::parse(text, None).err().unwrap().contains("secret"), "{text}");
         }
