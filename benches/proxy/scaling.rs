@@ -40,7 +40,7 @@ pub fn memory(rig: &Rig) {
     let mut agent = Agent::through_readgate(&rig.readgate(), &[], 1);
     for (calls, name) in [(0, "idle before any call"), (1, "idle after one call")] {
         agent.time_calls(calls);
-        // The ledger's upkeep starts after a second.
+        // The ledger's maintenance starts after a second.
         std::thread::sleep(Duration::from_secs(2));
         let [all, own] = ["VmRSS", "RssAnon"].map(|field| agent.process.memory(field));
         println!("{name:<24} {all:>5.1} MB, of which {own:.1} MB is not mapped code");

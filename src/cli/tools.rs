@@ -43,7 +43,7 @@ impl Tools {
                 print_table(&rows)?;
                 tool_list.allow_proven_hint().into_iter().for_each(terminal::note);
             }
-            tool_list.idle_rule_warnings().into_iter().for_each(terminal::note);
+            tool_list.unmatched_rule_warnings().into_iter().for_each(terminal::note);
             Ok(())
         })
     }

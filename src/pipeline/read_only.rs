@@ -29,17 +29,17 @@ const SET_ON_THE_ROLE: &str = "`ALTER ROLE name SET default_transaction_read_onl
 #[derive(Default)]
 pub struct ReadOnlyCheck {
     /// Locked during a check, so that calls which arrive together share one.
-    latest: Mutex<Option<Finding>>,
+    latest: Mutex<Option<CheckResult>>,
 }
 
-struct Finding {
+struct CheckResult {
     verdict: Result<(), Refusal>,
     tools_version: u64,
     at: Instant,
 }
 
 /// What a check needs of the session.
-pub struct Server<'a> {
+pub struct CheckContext<'a> {
     pub pipeline: &'a Pipeline,
     pub connection: &'a Connection,
     pub tools: &'a ToolList,
@@ -48,7 +48,7 @@ pub struct Server<'a> {
 
 /// What one tool showed.
 #[derive(Debug, PartialEq, Eq)]
-enum Shown {
+enum SessionSettings {
     ReadOnly,
     Writable,
     NoTimeout,
@@ -58,22 +58,22 @@ enum Shown {
 
 impl ReadOnlyCheck {
     /// A failure is not remembered, since the database may only have been down.
-    pub async fn confirm(&self, wanted: ReadOnlySession, server: Server<'_>) -> Result<(), Refusal> {
+    pub async fn confirm(&self, wanted: ReadOnlySession, context: CheckContext<'_>) -> Result<(), Refusal> {
         let arrived = Instant::now();
         let mut latest = self.latest.lock().await;
-        // New tools may stand for a new database.
-        let tools_version = server.connection.tools_version();
-        let holds =
-            |it: &&Finding| it.tools_version == tools_version && (it.verdict.is_ok() || it.at > arrived);
-        if let Some(finding) = latest.as_ref().filter(holds) {
-            return finding.verdict.clone();
+        // New tools may mean a new database.
+        let tools_version = context.connection.tools_version();
+        let is_current =
+            |it: &&CheckResult| it.tools_version == tools_version && (it.verdict.is_ok() || it.at > arrived);
+        if let Some(result) = latest.as_ref().filter(is_current) {
+            return result.verdict.clone();
         }
-        let verdict = server.check(wanted).await;
-        latest.insert(Finding { verdict, tools_version, at: Instant::now() }).verdict.clone()
+        let verdict = context.check(wanted).await;
+        latest.insert(CheckResult { verdict, tools_version, at: Instant::now() }).verdict.clone()
     }
 }
 
-impl Server<'_> {
+impl CheckContext<'_> {
     /// Asks every SQL tool, since each may have a database of its own. One must show the settings, and none
     /// may show that they are missing.
     async fn check(&self, wanted: ReadOnlySession) -> Result<(), Refusal> {
@@ -90,11 +90,13 @@ impl Server<'_> {
                              a pooler does not pass it on";
                 refusal(format!("`{tool}` shows that the database session {what}. {cause}"), SET_ON_THE_ROLE)
             };
-            match shown.map_or_else(Shown::Nothing, |reply| read_settings(&reply)) {
-                Shown::Writable => return Err(lacks("can write")),
-                Shown::NoTimeout if wanted.needs_timeout => return Err(lacks("has no statement_timeout")),
-                Shown::ReadOnly | Shown::NoTimeout => verdict = Ok(()),
-                Shown::Nothing(answer) => {
+            match shown.map_or_else(SessionSettings::NotShown, |reply| read_settings(&reply)) {
+                SessionSettings::Writable => return Err(lacks("can write")),
+                SessionSettings::NoTimeout if wanted.needs_timeout => {
+                    return Err(lacks("has no statement_timeout"));
+                }
+                SessionSettings::ReadOnly | SessionSettings::NoTimeout => verdict = Ok(()),
+                SessionSettings::NotShown(answer) => {
                     let reason = format!(
                         "`{tool}` did not show the session's settings: {}. Check that the database is PostgreSQL \
                          and can be reached. {POOLER_HINT}",
@@ -163,10 +165,10 @@ fn refusal(cause: String, remedy: &str) -> Refusal {
     Refusal { rule: RULE.to_owned(), ..refusal.with_remedy(remedy) }
 }
 
-fn read_settings(reply: &Response) -> Shown {
+fn read_settings(reply: &Response) -> SessionSettings {
     let result = match &reply.body {
         Ok(result) => Json::from(result.clone()),
-        Err(error) => return Shown::Nothing(RpcError::read(error).message),
+        Err(error) => return SessionSettings::NotShown(RpcError::read(error).message),
     };
     // Markdown may escape the underscores.
     let text = result.as_str().replace('\\', "");
@@ -174,12 +176,12 @@ fn read_settings(reply: &Response) -> Shown {
         rest.split(|character: char| character != '_' && !character.is_ascii_alphanumeric()).next()
     });
     match settings.unwrap_or_default().split('_').collect::<Vec<_>>().as_slice() {
-        ["on", "on", "0"] => Shown::NoTimeout,
-        ["on", "on", _] => Shown::ReadOnly,
-        [_, _, _] => Shown::Writable,
+        ["on", "on", "0"] => SessionSettings::NoTimeout,
+        ["on", "on", _] => SessionSettings::ReadOnly,
+        [_, _, _] => SessionSettings::Writable,
         _ => {
             let block = result.object().and_then(|it| it.get("content")?.array()?.first()?.object());
-            Shown::Nothing(
+            SessionSettings::NotShown(
                 block.and_then(|block| block.string("text")).unwrap_or_else(|| "it sent no text".into()),
             )
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::drift::DriftChecker;
-use super::read_only::{self, ReadOnlyCheck};
+use super::read_only::{CheckContext, ReadOnlyCheck};
 use super::tool_list::ToolListCache;
 use super::{Pipeline, ToolList};
 use crate::gate::Refusal;
@@ -80,14 +80,10 @@ impl TargetSession {
     /// Under `read_only_session`, fails until the database has shown that it took.
     pub(super) async fn confirm_read_only(&self, tools: &ToolList, call: &ToolCall) -> Result<(), Refusal> {
         let Some(wanted) = self.pipeline.target.read_only_session else { return Ok(()) };
-        let server = read_only::Server {
-            pipeline: &self.pipeline,
-            connection: &self.connection,
-            tools,
-            era: call.era(),
-        };
+        let context =
+            CheckContext { pipeline: &self.pipeline, connection: &self.connection, tools, era: call.era() };
         // Boxed, so that it does not add to the size of every call's future.
-        Box::pin(self.read_only.confirm(wanted, server)).await
+        Box::pin(self.read_only.confirm(wanted, context)).await
     }
 
     /// Sends the client's own `tools/list`. Returns the raw reply, and a tool list that agrees with it.

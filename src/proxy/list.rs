@@ -58,5 +58,5 @@ fn report_hidden_tools(target: &str, tool_list: &ToolList) {
     }
     tracing::info!(target, "{hidden} of {total} tools are hidden. `readgate tools` says why");
     tool_list.allow_proven_hint().inspect(|hint| tracing::info!(target, "{hint}"));
-    tool_list.idle_rule_warnings().iter().for_each(|warning| tracing::warn!(target, "{warning}"));
+    tool_list.unmatched_rule_warnings().iter().for_each(|warning| tracing::warn!(target, "{warning}"));
 }

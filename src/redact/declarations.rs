@@ -24,7 +24,7 @@ pub struct Member<'t> {
 }
 
 /// A value whose record is still open, since its name or the declaration may come after it.
-pub struct Kept<'t> {
+pub struct PendingValue<'t> {
     pub key: &'t str,
     pub scalar: Scalar<'t>,
     /// The depth of the nearest record whose value it is, and the role of its key there.
@@ -45,7 +45,12 @@ pub struct Record<'r, 't> {
 
 impl<'t> Record<'_, 't> {
     /// Marks those of the values inside it that it says something about. Returns whether it says anything.
-    pub fn judge(&self, values: &[Kept<'t>], names: &NameClassifier<'_>, marks: &mut Vec<Mark<'t>>) -> bool {
+    pub fn judge(
+        &self,
+        values: &[PendingValue<'t>],
+        names: &NameClassifier<'_>,
+        marks: &mut Vec<Mark<'t>>,
+    ) -> bool {
         let declares =
             |member: &Member<'_>| declares_secret(member) || (self.is_resource && is_secret_resource(member));
         let is_secret = self.is_secret || self.members.iter().any(declares);
@@ -54,7 +59,7 @@ impl<'t> Record<'_, 't> {
             return false;
         }
         let sensitive: AHashSet<&str> = self.sensitive.iter().copied().collect();
-        for Kept { key, scalar, value_of } in values {
+        for PendingValue { key, scalar, value_of } in values {
             let role = value_of.filter(|(depth, _)| *depth >= self.depth).map(|(_, role)| role);
             let label = label.filter(|(name, _)| !repeats_name(name, scalar.text));
             let rule = match role {

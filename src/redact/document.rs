@@ -9,7 +9,7 @@ use super::encoded::{self, Run};
 use super::mark::{Mark, Meaning};
 use super::names::NameClass;
 use super::output_schema::SchemaFitter;
-use super::region::{Place, Region};
+use super::region::{Location, Region};
 use super::scan::Scanner;
 use super::suspects::Suspects;
 use super::threshold::SecretRule;
@@ -34,8 +34,8 @@ pub fn text_edits<'r>(scanner: Scanner<'r>, text: &str, nesting: usize) -> Vec<E
             || (edit.extent == Extent::Scalar && edit.is_whole_string_in(text))
     });
     for (json, span) in documents.into_iter().zip(&spans) {
-        let place = Place { region: Region::Data, key: None, output_schema: None };
-        let found = DocumentScanner::new(scanner, json, place, nesting + 1).edits();
+        let location = Location { region: Region::Data, key: None, output_schema: None };
+        let found = DocumentScanner::new(scanner, json, location, nesting + 1).edits();
         // JSON in source code holds examples, as its strings do.
         let is_real = |edit: &Edit<'_>| {
             is_all_json
@@ -88,7 +88,7 @@ struct ValueContext {
 pub struct DocumentScanner<'r, 'j> {
     scanner: Scanner<'r>,
     json: &'j str,
-    place: Place<'j>,
+    location: Location<'j>,
     nesting: usize,
     walk: JsonWalk<'j>,
     suspects: Suspects<'r, 'j>,
@@ -101,11 +101,11 @@ pub struct DocumentScanner<'r, 'j> {
 }
 
 impl<'r, 'j> DocumentScanner<'r, 'j> {
-    pub fn new(scanner: Scanner<'r>, json: &'j str, place: Place<'j>, nesting: usize) -> Self {
+    pub fn new(scanner: Scanner<'r>, json: &'j str, location: Location<'j>, nesting: usize) -> Self {
         Self {
             scanner,
             json,
-            place,
+            location,
             nesting,
             walk: JsonWalk::new(json),
             suspects: Suspects::new(json, scanner.names),
@@ -119,13 +119,13 @@ impl<'r, 'j> DocumentScanner<'r, 'j> {
 
     pub fn edits(mut self) -> Vec<Edit<'r>> {
         let is_named = || {
-            self.place.region == Region::Data
-                && self.place.key.is_some_and(|key| self.scanner.names.secret_rule(key).is_some())
+            self.location.region == Region::Data
+                && self.location.key.is_some_and(|key| self.scanner.names.secret_rule(key).is_some())
         };
         if !self.may_match_untriggered && !is_named() && !self.suspects.any_in(0..self.json.len()) {
             return Vec::new();
         }
-        let root = ValueContext { region: self.place.region, schema_depth: 0 };
+        let root = ValueContext { region: self.location.region, schema_depth: 0 };
         let mut open: Vec<ValueContext> = Vec::new();
         while let Some(token) = self.walk.next() {
             let parent = open.last().copied();
@@ -163,7 +163,7 @@ impl<'r, 'j> DocumentScanner<'r, 'j> {
     /// What the document's structure says about the scalar `raw`.
     fn marks(&self, raw: &str) -> &[Mark<'j>] {
         let marks =
-            self.marks.get_or_init(|| structure::in_json(self.json, self.place.key, self.scanner.names));
+            self.marks.get_or_init(|| structure::in_json(self.json, self.location.key, self.scanner.names));
         let position = |bound: *const u8| marks.partition_point(|mark| mark.scalar.text.as_ptr() < bound);
         let bounds = raw.as_bytes().as_ptr_range();
         marks.get(position(bounds.start)..position(bounds.end)).unwrap_or_default()
@@ -295,7 +295,7 @@ impl<'r, 'j> DocumentScanner<'r, 'j> {
         kind: &str,
         values: impl FnOnce() -> (Value, Value),
     ) -> Option<Value> {
-        let schema = self.place.output_schema.filter(|_| context.region == Region::Structured)?;
+        let schema = self.location.output_schema.filter(|_| context.region == Region::Structured)?;
         let fitter = self.fitter.get_or_insert_with(|| SchemaFitter::new(schema));
         fitter.substitute(self.walk.path().get(context.schema_depth..)?, kind, values)
     }

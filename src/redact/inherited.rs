@@ -11,7 +11,7 @@ pub struct Inherited {
     /// The nearest key that holds a record's value: the depth of that record, and the key's role.
     pub value_of: Option<(usize, KeyRole)>,
     /// Whether a record further out may still declare the value secret.
-    pub is_kept: bool,
+    pub is_pending: bool,
     /// Whether the value names an attribute that is secret.
     pub names_sensitive: bool,
 }
@@ -33,7 +33,8 @@ impl Inherited {
             rule,
             is_exempt: self.is_exempt || matches!(class, NameClass::Exempt),
             value_of,
-            is_kept: self.is_kept || matches!(role, KeyRole::Value | KeyRole::Data | KeyRole::Attributes),
+            is_pending: self.is_pending
+                || matches!(role, KeyRole::Value | KeyRole::Data | KeyRole::Attributes),
             names_sensitive: self.names_sensitive || role == KeyRole::SensitiveNames,
         }
     }

@@ -52,7 +52,7 @@ pub use self::id_arguments::IdArguments;
 use self::known_secrets::KnownSecrets;
 pub use self::message::{Envelope, Redacted};
 use self::names::{IsIdArgument, NameClassifier};
-use self::region::{Place, Region};
+use self::region::{Location, Region};
 use self::rules::RedactionRules;
 use self::scan::Scanner;
 use crate::config::{self, ConfigError};
@@ -113,8 +113,8 @@ impl Redactor {
 
     /// Redacts JSON that is all data, such as a call's arguments.
     pub fn json(&self, json: &Json, tally: &mut Tally) -> Json {
-        let place = Place { region: Region::Data, key: None, output_schema: None };
-        self.with_scanner(Context::default(), |scanner| redacted(scanner, json, place, tally))
+        let location = Location { region: Region::Data, key: None, output_schema: None };
+        self.with_scanner(Context::default(), |scanner| redacted(scanner, json, location, tally))
             .unwrap_or_else(|| json.clone())
     }
 
@@ -129,8 +129,8 @@ impl Redactor {
         let changed: Vec<(String, Json)> = self.with_scanner(context, |scanner| {
             let change = |(key, value): (&str, &Json)| {
                 let region = message.under(key, scanner.names);
-                let place = Place { region, key: Some(key), output_schema: context.output_schema };
-                redacted(scanner, value, place, tally).map(|value| (key.to_owned(), value))
+                let location = Location { region, key: Some(key), output_schema: context.output_schema };
+                redacted(scanner, value, location, tally).map(|value| (key.to_owned(), value))
             };
             body.iter().filter_map(change).collect()
         });
@@ -147,11 +147,11 @@ impl Redactor {
 }
 
 /// `None` where there is nothing to mask.
-fn redacted(scanner: Scanner<'_>, json: &Json, place: Place<'_>, tally: &mut Tally) -> Option<Json> {
+fn redacted(scanner: Scanner<'_>, json: &Json, location: Location<'_>, tally: &mut Tally) -> Option<Json> {
     let mut masked: Option<Json> = None;
     for _ in 0..MAX_PASSES {
         let text = masked.as_ref().unwrap_or(json).as_str();
-        let edits = DocumentScanner::new(scanner, text, place, 0).edits();
+        let edits = DocumentScanner::new(scanner, text, location, 0).edits();
         if edits.is_empty() {
             break;
         }

@@ -2,7 +2,7 @@
 //! their record declares. The rules are the same for JSON, YAML, markup, printed values and rows.
 
 use super::commands::Program;
-use super::declarations::{self, Kept, Member, Record};
+use super::declarations::{self, Member, PendingValue, Record};
 use super::inherited::Inherited;
 use super::keys::{KeyRole, RecentKeys};
 use super::mark::{Mark, Meaning};
@@ -18,7 +18,7 @@ struct Container<'t> {
     inherited: Inherited,
     /// Where its part of each of the reader's stacks starts.
     members: usize,
-    kept: usize,
+    pending: usize,
     sensitive: usize,
     /// How many items it has had, and the last of them with the rule for that as a name.
     items: usize,
@@ -36,7 +36,7 @@ pub struct Records<'n, 't> {
     key: Option<&'t str>,
     open: Vec<Container<'t>>,
     members: Vec<Member<'t>>,
-    kept: Vec<Kept<'t>>,
+    pending: Vec<PendingValue<'t>>,
     sensitive: Vec<&'t str>,
     /// The program whose arguments are being listed.
     program: Option<&'static Program>,
@@ -47,14 +47,14 @@ pub struct Records<'n, 't> {
 
 impl<'n, 't> Records<'n, 't> {
     pub fn new(names: &'n NameClassifier<'n>) -> Self {
-        let (open, members, kept, sensitive, marks) = Default::default();
+        let (open, members, pending, sensitive, marks) = Default::default();
         Self {
             names,
             keys: RecentKeys::default(),
             key: None,
             open,
             members,
-            kept,
+            pending,
             sensitive,
             program: None,
             marks,
@@ -101,7 +101,7 @@ impl<'n, 't> Records<'n, 't> {
         );
         let is_row = key.is_none() && inherited.value_of.is_some_and(|(_, role)| role == KeyRole::Data);
         if is_row || meaning.is_some_and(|(key, (role, _))| key == "metadata" || role == KeyRole::Content) {
-            (inherited.value_of, inherited.is_kept) = (None, false);
+            (inherited.value_of, inherited.is_pending) = (None, false);
         }
         if let Some(parent) = self.open.last_mut() {
             parent.is_resource |= key.is_some_and(|key| key == "instances" || key == "values");
@@ -123,12 +123,12 @@ impl<'n, 't> Records<'n, 't> {
     }
 
     fn push(&mut self, key: &'t str, inherited: Inherited, is_setter: bool) {
-        let (members, kept, sensitive) = (self.members.len(), self.kept.len(), self.sensitive.len());
+        let (members, pending, sensitive) = (self.members.len(), self.pending.len(), self.sensitive.len());
         self.open.push(Container {
             key,
             inherited,
             members,
-            kept,
+            pending,
             sensitive,
             is_setter,
             is_header: rows::is_header_key(key),
@@ -211,8 +211,8 @@ impl<'n, 't> Records<'n, 't> {
             !scalar.is_quoted
                 && matches!(scalar.text, "null" | "true" | "false" | "None" | "True" | "False" | "NULL" | "~")
         };
-        if (inherited.is_kept || inherited.value_of.is_some()) && !is_word() {
-            self.kept.push(Kept { key, scalar, value_of: inherited.value_of });
+        if (inherited.is_pending || inherited.value_of.is_some()) && !is_word() {
+            self.pending.push(PendingValue { key, scalar, value_of: inherited.value_of });
         }
     }
 
@@ -225,8 +225,8 @@ impl<'n, 't> Records<'n, 't> {
         let Some(record) = self.open.pop() else { return };
         let is_judged = self.judge(&record, depth);
         // What was judged is dropped, so that nested records do not read it again.
-        if is_judged || !record.inherited.is_kept {
-            self.kept.truncate(record.kept);
+        if is_judged || !record.inherited.is_pending {
+            self.pending.truncate(record.pending);
         }
         if !record.inherited.names_sensitive {
             self.sensitive.truncate(record.sensitive);
@@ -239,7 +239,7 @@ impl<'n, 't> Records<'n, 't> {
         let members = self.members.get(record.members..).unwrap_or_default();
         let declared = |member: &Member<'t>| Mark::new(member.scalar, Meaning::Secret(SecretRule::DECLARED));
         self.marks.extend(declarations::standard_secrets(members).map(declared));
-        let kept = self.kept.get(record.kept..).unwrap_or_default();
+        let pending = self.pending.get(record.pending..).unwrap_or_default();
         // The columns of a header are records in a list.
         if !self.may_have_header
             && record.key.is_empty()
@@ -253,7 +253,7 @@ impl<'n, 't> Records<'n, 't> {
                 .iter()
                 .any(|member| matches!(member.role, KeyRole::Label | KeyRole::Value) && names_value(member));
         }
-        if kept.is_empty() {
+        if pending.is_empty() {
             return false;
         }
         let sensitive = self.sensitive.get(record.sensitive..).unwrap_or_default();
@@ -264,6 +264,6 @@ impl<'n, 't> Records<'n, 't> {
             is_resource: record.is_resource,
             sensitive,
         };
-        whole.judge(kept, self.names, &mut self.marks)
+        whole.judge(pending, self.names, &mut self.marks)
     }
 }

@@ -6,7 +6,7 @@ use super::names::NameClassifier;
 
 /// Where a JSON value stands in a message.
 #[derive(Clone, Copy)]
-pub struct Place<'j> {
+pub struct Location<'j> {
     pub region: Region,
     pub key: Option<&'j str>,
     pub output_schema: Option<&'j Value>,

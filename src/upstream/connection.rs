@@ -9,8 +9,8 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::UpstreamError;
 use super::child::Child;
+use super::demultiplexer::{Demultiplexer, PendingReply, ReplyResult};
 use super::remote::Remote;
-use super::router::{Demultiplexer, PendingReply, ReplyResult};
 use crate::config::Limits;
 use crate::ledger::Admitted;
 use crate::wire::mirror::{self, Mirror};

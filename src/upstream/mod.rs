@@ -3,6 +3,7 @@
 mod child;
 mod client_requests;
 mod connection;
+mod demultiplexer;
 mod error;
 mod handshake;
 mod http_client;
@@ -11,7 +12,6 @@ mod oauth;
 mod procfs;
 mod rate_limiter;
 mod remote;
-mod router;
 #[cfg(target_os = "linux")]
 pub mod sandbox;
 mod unattended;
@@ -22,19 +22,19 @@ use std::sync::Arc;
 pub use child::supervisor::supervise;
 pub use client_requests::ClientRequestPolicy;
 pub use connection::{Connection, RequestSlot};
+pub use demultiplexer::{Downstream, FilterAction, ServerMessageFilter};
 pub use error::UpstreamError;
 pub use handshake::Handshake;
 pub use http_client::HttpClient;
 pub use oauth::OAuthError;
 pub use remote::{Account, LoggedOut};
-pub use router::{Downstream, FilterAction, ServerMessageFilter};
 pub use unattended::UnattendedClient;
 
 use self::child::Child;
 use self::connection::Transport;
+use self::demultiplexer::Demultiplexer;
 use self::oauth::Authorizer;
 use self::remote::{Endpoint, Remote};
-use self::router::Demultiplexer;
 use crate::config::{ConfigError, Limits, LocalServer, Server, Target};
 use crate::quota::Quota;
 use crate::redact::Redactor;

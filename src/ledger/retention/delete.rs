@@ -14,13 +14,13 @@ pub const OUTCOME_BYTES: &str =
 const OUTCOMES_AT_A_TIME: usize = 32;
 
 /// An entry to delete. Every earlier entry of its run must be deleted with it.
-pub struct Doomed {
+pub struct OldEntry {
     pub seq: i64,
     pub bytes: i64,
     anchor: Chain,
 }
 
-impl Doomed {
+impl OldEntry {
     pub fn read(row: &mut Row) -> Result<Self, LedgerError> {
         Ok(Self { seq: row.take()?, bytes: row.take()?, anchor: read_anchor(row)? })
     }
@@ -30,10 +30,10 @@ fn read_anchor(row: &mut Row) -> Result<Chain, LedgerError> {
     Ok(Chain { run: row.take()?, position: row.take()?, hash: row.take()? })
 }
 
-/// `doomed` is in the order of the entries' numbers.
-pub fn delete_entries(store: &mut Store, doomed: &[Doomed]) -> Result<(), LedgerError> {
-    let mut runs: BTreeMap<&str, (&Doomed, &Doomed, i64)> = BTreeMap::new();
-    for entry in doomed {
+/// `entries` is in the order of the entries' numbers.
+pub fn delete_entries(store: &mut Store, entries: &[OldEntry]) -> Result<(), LedgerError> {
+    let mut runs: BTreeMap<&str, (&OldEntry, &OldEntry, i64)> = BTreeMap::new();
+    for entry in entries {
         let (_, last, bytes) = runs.entry(&entry.anchor.run).or_insert((entry, entry, 0));
         (*last, *bytes) = (entry, *bytes + entry.bytes);
     }
@@ -44,10 +44,10 @@ pub fn delete_entries(store: &mut Store, doomed: &[Doomed]) -> Result<(), Ledger
     }
 
     let before = store.number("SELECT through FROM pruned", &[])?;
-    let last = doomed.last().map_or(before, |entry| entry.seq);
+    let last = entries.last().map_or(before, |entry| entry.seq);
     let through = store.number("SELECT coalesce(min(seq) - 1, $1) FROM entries", &[last.into()])?.max(before);
     let evicted =
-        store.number("SELECT evicted FROM retention", &[])? + doomed.len() as i64 - (through - before);
+        store.number("SELECT evicted FROM retention", &[])? + entries.len() as i64 - (through - before);
     store.execute("UPDATE pruned SET through = $1", &[through.into()])?;
     store.execute("UPDATE retention SET evicted = $1", &[evicted.max(0).into()])?;
     store.execute("DELETE FROM definitions WHERE last_seq <= $1", &[through.into()])?;

@@ -16,7 +16,7 @@ const RENEWAL_GRACE: Duration = Duration::from_secs(150);
 
 /// `None` is no limit.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct RetentionLimits {
     pub days: Option<i64>,
     pub bytes: Option<i64>,
 }
@@ -62,7 +62,7 @@ impl LimitsClaim {
     }
 
     /// The widest limits that any running writer asks for. It renews this one's claim.
-    pub fn widest(&self, store: &mut Store) -> Result<Limits, LedgerError> {
+    pub fn widest(&self, store: &mut Store) -> Result<RetentionLimits, LedgerError> {
         self.renew(store)?;
         let mut all = match &self.kind {
             ClaimKind::Marker { ledger, .. } => {
@@ -91,7 +91,7 @@ impl LimitsClaim {
         let widest = |of: fn(&[i64; 2]) -> i64| {
             all.iter().map(of).try_fold(0, |most, it| (it > 0).then(|| it.max(most)))
         };
-        Ok(Limits { days: widest(|[days, _]| *days), bytes: widest(|[_, bytes]| *bytes) })
+        Ok(RetentionLimits { days: widest(|[days, _]| *days), bytes: widest(|[_, bytes]| *bytes) })
     }
 
     /// Outside a transaction.

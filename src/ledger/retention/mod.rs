@@ -9,9 +9,9 @@ mod limits;
 use std::collections::HashMap;
 
 use self::clock::TrustedClock;
-use self::delete::{Doomed, delete_entries, delete_stray_parts};
-use self::limits::Limits;
+use self::delete::{OldEntry, delete_entries, delete_stray_parts};
 pub use self::limits::LimitsClaim;
+use self::limits::RetentionLimits;
 use super::LedgerError;
 use super::store::{Param, ROW_BYTES, Row, Store};
 
@@ -26,7 +26,7 @@ const DAY_MS: i64 = 86_400_000;
 
 /// One round of steps, until nothing is left to delete.
 pub struct Pass {
-    limits: Limits,
+    limits: RetentionLimits,
     /// By scope, the last entry that this pass has evicted.
     evicted_through: HashMap<String, i64>,
 }
@@ -47,25 +47,25 @@ impl Pass {
         let cutoff =
             self.limits.days.map_or(i64::MIN, |days| time.saturating_sub(days.saturating_mul(DAY_MS)));
         let has_expired = store.number("SELECT time FROM entries ORDER BY seq LIMIT 1", &[])? < cutoff;
-        let mut doomed = if has_expired { oldest(store, "", &[], step_bytes, cutoff)? } else { Vec::new() };
-        if let (true, Some(max_bytes)) = (doomed.is_empty(), self.limits.bytes) {
+        let mut entries = if has_expired { oldest(store, "", &[], step_bytes, cutoff)? } else { Vec::new() };
+        if let (true, Some(max_bytes)) = (entries.is_empty(), self.limits.bytes) {
             let excess = store.used_bytes()? - max_bytes;
             if excess > 0 {
                 // A record may free more than its own size. Taking half and measuring again never takes too much.
-                doomed = self.choose_for_eviction(store, step_bytes.min(excess / 2 + 1))?;
+                entries = self.choose_for_eviction(store, step_bytes.min(excess / 2 + 1))?;
             }
         }
-        if doomed.is_empty() {
+        if entries.is_empty() {
             return Ok(false);
         }
-        delete_entries(store, &doomed)?;
+        delete_entries(store, &entries)?;
         store.execute("DELETE FROM budgets WHERE lasting = 0 AND updated < $1", &[cutoff.into()])?;
         Ok(true)
     }
 
     /// The oldest records of the largest scope if that is large, so that its flood costs only its own history.
     /// Among small scopes, the oldest of all.
-    fn choose_for_eviction(&mut self, store: &mut Store, bytes: i64) -> Result<Vec<Doomed>, LedgerError> {
+    fn choose_for_eviction(&mut self, store: &mut Store, bytes: i64) -> Result<Vec<OldEntry>, LedgerError> {
         let sql = format!(
             "SELECT scope FROM sizes GROUP BY scope
              HAVING sum(bytes) * {LARGE_SHARE} > (SELECT sum(bytes) FROM sizes) ORDER BY sum(bytes) DESC"
@@ -76,14 +76,14 @@ impl Pass {
             let condition =
                 "WHERE e.scope = $1 AND e.seq > $2 AND (SELECT scope FROM sizes s WHERE s.run = e.run) = $1";
             let after = self.evicted_through.get(&scope).copied().unwrap_or(0);
-            let mut doomed = oldest(store, condition, &[(&scope).into(), after.into()], bytes, i64::MAX)?;
-            if let Some(last) = doomed.last() {
+            let mut entries = oldest(store, condition, &[(&scope).into(), after.into()], bytes, i64::MAX)?;
+            if let Some(last) = entries.last() {
                 // The next record's number follows from the newest one's, so that stays until there is a newer.
                 if last.seq == store.number("SELECT max(seq) FROM entries", &[])? {
-                    doomed.pop();
+                    entries.pop();
                 }
-                self.evicted_through.extend(doomed.last().map(|last| (scope, last.seq)));
-                return Ok(doomed);
+                self.evicted_through.extend(entries.last().map(|last| (scope, last.seq)));
+                return Ok(entries);
             }
         }
         oldest(store, "", &[], bytes, i64::MAX)
@@ -97,7 +97,7 @@ fn oldest(
     params: &[Param<'_>],
     mut bytes: i64,
     cutoff: i64,
-) -> Result<Vec<Doomed>, LedgerError> {
+) -> Result<Vec<OldEntry>, LedgerError> {
     let sql = format!(
         "SELECT e.time, coalesce((SELECT CAST({ROW_BYTES} + {OUTCOME_BYTES} AS BIGINT) FROM outcomes WHERE seq = e.seq), 0)
                 + coalesce((SELECT CAST(sum(octet_length(data)) AS BIGINT) FROM parts WHERE seq = e.seq), 0),
@@ -105,7 +105,7 @@ fn oldest(
          FROM entries e {condition} ORDER BY e.seq LIMIT {STEP_RECORDS}",
         OUTCOME_BYTES = delete::OUTCOME_BYTES,
     );
-    let read = |row: &mut Row| Ok((row.take::<i64>()?, row.take::<i64>()?, Doomed::read(row)?));
+    let read = |row: &mut Row| Ok((row.take::<i64>()?, row.take::<i64>()?, OldEntry::read(row)?));
     let rows = store.query(&sql, params, read)?.into_iter().take_while(|(time, result_bytes, entry)| {
         let is_needed = bytes > 0 && *time < cutoff;
         bytes -= result_bytes + entry.bytes;

@@ -6,8 +6,8 @@ mod chains;
 mod checkpoints;
 mod held;
 mod job;
+mod maintenance;
 mod thread;
-mod upkeep;
 
 use std::sync::{Arc, mpsc};
 

@@ -8,7 +8,7 @@ use super::appender::{Appender, CommitError};
 use super::batch::Added;
 use super::held::HeldJobs;
 use super::job::{Committed, Job, Queued, Receipt};
-use super::upkeep::Upkeep;
+use super::maintenance::Maintenance;
 use crate::ledger::LedgerError;
 use crate::ledger::parts::PART_BYTES;
 use crate::ledger::refusal_rate::RefusalRate;
@@ -21,7 +21,7 @@ const GROUP_BYTES: usize = 512 << 10;
 
 pub struct WriterThread {
     appender: Appender,
-    upkeep: Upkeep,
+    maintenance: Maintenance,
     refusals: Arc<RefusalRate>,
     waiting: VecDeque<Queued>,
     held: HeldJobs,
@@ -34,7 +34,7 @@ pub struct WriterThread {
 impl WriterThread {
     pub fn new(appender: Appender, refusals: Arc<RefusalRate>, jobs: mpsc::Sender<Queued>) -> Self {
         let (waiting, held) = Default::default();
-        Self { appender, upkeep: Upkeep::new(), refusals, waiting, held, failing: None, jobs }
+        Self { appender, maintenance: Maintenance::new(), refusals, waiting, held, failing: None, jobs }
     }
 
     /// Fails only if the ledger is not to be tried again.
@@ -52,7 +52,7 @@ impl WriterThread {
         loop {
             if self.waiting.is_empty() {
                 let idle = tick.saturating_duration_since(Instant::now());
-                self.waiting.extend(queue.recv_timeout(if self.upkeep.is_pruning() {
+                self.waiting.extend(queue.recv_timeout(if self.maintenance.is_pruning() {
                     PRUNING_PAUSE
                 } else {
                     idle
@@ -67,7 +67,7 @@ impl WriterThread {
                 self.catch_up();
                 tick = Instant::now() + TICK;
             }
-            self.upkeep.step(&mut self.appender);
+            self.maintenance.step(&mut self.appender);
         }
     }
 
@@ -116,7 +116,7 @@ impl WriterThread {
             self.take_turn();
         }
         if self.failing.is_none() {
-            self.upkeep.finish(&mut self.appender);
+            self.maintenance.finish(&mut self.appender);
         }
         self.appender.close();
         order.answer(Ok(Committed::Done));
@@ -179,7 +179,7 @@ impl WriterThread {
 
     fn append(&mut self, group: &[Queued]) -> Result<Vec<Added>, CommitError> {
         let (added, bytes) = self.appender.append(group, &self.refusals)?;
-        self.upkeep.count_commit(bytes);
+        self.maintenance.count_commit(bytes);
         if self.failing.take().is_some() {
             tracing::info!("the ledger is available again");
         }

@@ -152,7 +152,7 @@ impl ToolList {
         is_new
     }
 
-    pub fn idle_rule_warnings(&self) -> Vec<String> {
+    pub fn unmatched_rule_warnings(&self) -> Vec<String> {
         self.unmatched_rules(&self.policy.rules.policy).into_iter().map(|(_, warning)| warning).collect()
     }
 

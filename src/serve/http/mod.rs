@@ -82,7 +82,7 @@ pub async fn serve(
             () = &mut interrupted => break,
         };
         let served = accepted.and_then(|(socket, _)| {
-            let Some(connection) = connections.admit() else { return turn_away(socket) };
+            let Some(connection) = connections.admit() else { return reject_connection(socket) };
             let (router, watcher) = (Arc::clone(&router), graceful.watcher());
             workers.serve(socket, move |socket| {
                 serve_connection(socket, connection, router, watcher, request_time)
@@ -129,7 +129,7 @@ async fn serve_connection(
 }
 
 /// Answers without reading or waiting, so that a connection past the cap holds nothing.
-fn turn_away(socket: TcpStream) -> io::Result<()> {
+fn reject_connection(socket: TcpStream) -> io::Result<()> {
     tracing::warn!("turned a connection away, since all the others are busy (http.connections)");
     let _ = socket.into_std()?.write(NO_ROOM.as_bytes());
     Ok(())

@@ -14,7 +14,7 @@ pub type Row = Map<String, Value>;
 pub struct Rows {
     pub rows: Vec<Row>,
     /// The pointer of the array, or of the one row that stands alone.
-    place: String,
+    base: String,
     is_alone: bool,
 }
 
@@ -26,22 +26,22 @@ impl Rows {
 
     /// Where a row stands in the data.
     pub fn pointer(&self, index: usize) -> String {
-        if self.is_alone { self.place.clone() } else { format!("{}/{index}", self.place) }
+        if self.is_alone { self.base.clone() } else { format!("{}/{index}", self.base) }
     }
 
-    fn find(data: &Value, columns: &[&str], place: String) -> Option<Self> {
+    fn find(data: &Value, columns: &[&str], base: String) -> Option<Self> {
         match data {
             Value::Array(items) => {
                 let rows: Vec<_> = items.iter().filter_map(|item| row(item, columns)).collect();
                 let nested = || {
                     let mut containers = items.iter().enumerate();
-                    containers.find_map(|(index, item)| Self::find(item, columns, format!("{place}/{index}")))
+                    containers.find_map(|(index, item)| Self::find(item, columns, format!("{base}/{index}")))
                 };
-                if rows.is_empty() { nested() } else { Some(Self { rows, place, is_alone: false }) }
+                if rows.is_empty() { nested() } else { Some(Self { rows, base, is_alone: false }) }
             }
             Value::Object(members) => {
                 if let Some(only) = row(data, columns) {
-                    return Some(Self { rows: vec![only], place, is_alone: true });
+                    return Some(Self { rows: vec![only], base, is_alone: true });
                 }
                 let header = members.iter().find(|(key, _)| is_listed(key, HEADER_KEYS));
                 let header = header.and_then(|(_, header)| names(header));
@@ -51,7 +51,7 @@ impl Rows {
                 let columns = header.as_deref().unwrap_or(columns);
                 members
                     .into_iter()
-                    .find_map(|(key, it)| Self::find(it, columns, place.clone() + &pointer_step(key)))
+                    .find_map(|(key, it)| Self::find(it, columns, base.clone() + &pointer_step(key)))
             }
             _ => None,
         }

@@ -19,7 +19,7 @@ use self::launch::Launched;
 use self::process::ProcessTree;
 use self::stderr::ServerLog;
 use super::UpstreamError;
-use super::router::Demultiplexer;
+use super::demultiplexer::Demultiplexer;
 use crate::config::{Limits, LocalServer};
 use crate::quota::offload_if_large;
 use crate::wire::{LineReader, Message, Outbox, OutboxReceiver};

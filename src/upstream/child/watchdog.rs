@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use crate::upstream::UpstreamError;
-use crate::upstream::router::Demultiplexer;
+use crate::upstream::demultiplexer::Demultiplexer;
 use crate::wire::Outbox;
 
 /// Any reply will do, also the error of a server whose era has no `ping`. No other request has a string for its id.

@@ -23,7 +23,7 @@ pub use self::endpoint::Endpoint;
 use self::session::LegacySession;
 use self::transport::{BACKGROUND_TIMEOUT, HttpTransport};
 use super::UpstreamError;
-use super::router::Demultiplexer;
+use super::demultiplexer::Demultiplexer;
 use crate::wire::mirror::{self, Mirror};
 use crate::wire::{Era, Message, Request, meta, method};
 

@@ -13,8 +13,8 @@ use super::cookies::CookieJar;
 use super::endpoint::{Endpoint, Outgoing};
 use super::sse_channel::SseChannel;
 use crate::upstream::UpstreamError;
+use crate::upstream::demultiplexer::Demultiplexer;
 use crate::upstream::http_client::HttpResponse;
-use crate::upstream::router::Demultiplexer;
 use crate::wire::mirror::PROTOCOL_VERSION;
 use crate::wire::{Id, Request, Response};
 

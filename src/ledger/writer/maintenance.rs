@@ -16,14 +16,14 @@ const LAST_PASS: Duration = Duration::from_secs(1);
 /// Callers come and go, so their chains are sealed once there are this many.
 const MAX_OPEN_CHAINS: usize = 1024;
 
-pub struct Upkeep {
+pub struct Maintenance {
     due: Instant,
     pass: Option<Pass>,
     bytes_since_pass: u64,
     checkpoints: Checkpoints,
 }
 
-impl Upkeep {
+impl Maintenance {
     pub fn new() -> Self {
         let due = Instant::now() + FIRST_DELAY;
         Self { due, pass: None, bytes_since_pass: 0, checkpoints: Checkpoints::default() }

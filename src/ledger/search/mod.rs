@@ -1,30 +1,22 @@
 //! Finds a scope's observations: in memory first, then among that scope's records in the store.
 
+mod queries;
+
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::entry::CallDetail;
-use super::outcome::OutcomeDetail;
-use super::parts::read_result;
-use super::record::{call_of, observation_id};
+use self::queries::{find_in_range, load, result_sizes, step_back};
+use super::record::call_of;
 use super::sole_writer::OwnRecords;
-use super::store::{Decoded, Param, Row, Store, Transaction};
+use super::store::{Store, Transaction};
 use super::{Ledger, LedgerError, Scope, StoredObservation};
-use crate::observe::Observation;
 use crate::quota::offload_if_large;
 
 /// How many of the scope's records one transaction looks through. Other scopes' queries run between two of them.
 const SEARCH_STEP: i64 = 2048;
 const RECENT_RECORDS: i64 = 256;
-/// Up to this many values are looked for by the database. For more, one pass over the terms here is quicker.
-const FILTERED_TERMS: usize = 8;
 /// [`Ledger::recent`] passes over larger results.
 const MAX_RECENT_BYTES: usize = 64 << 10;
-
-/// The scope's stored results from one record up to another. PostgreSQL does not carry a range across a join.
-const RESULTS_IN_RANGE: &str = "FROM entries e JOIN outcomes o ON o.seq = e.seq
-    WHERE e.scope = $1 AND e.target = $2 AND e.seq >= $3 AND e.seq < $4 AND o.seq >= $3 AND o.seq < $4 AND o.data IS NOT NULL";
 
 /// How far to look for a value that is not in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +28,7 @@ pub enum SearchDepth {
 
 #[derive(Clone)]
 pub enum SearchResult {
-    Found(Arc<Sighting>),
+    Found(Arc<ValueSource>),
     /// The scope has never seen the value.
     Absent,
     /// The value is not in the part that was searched.
@@ -51,7 +43,7 @@ pub struct Search {
 }
 
 /// The observation that showed a value. Finding it does not load its result.
-pub struct Sighting {
+pub struct ValueSource {
     pub id: String,
     pub tool: String,
     /// How much [`Ledger::observation`] would read from the store for it.
@@ -59,7 +51,7 @@ pub struct Sighting {
 }
 
 /// By term.
-type Sightings = HashMap<u64, Arc<Sighting>>;
+type ValueSources = HashMap<u64, Arc<ValueSource>>;
 
 impl Ledger {
     /// The observation with this id, if it is this scope's.
@@ -92,9 +84,9 @@ impl Ledger {
         for &term in &terms {
             match self.index.by_term(scope, term) {
                 Some(stored) => {
-                    let sighting =
-                        Sighting { id: stored.id.clone(), tool: stored.tool.clone(), bytes_to_load: 0 };
-                    found.insert(term, Arc::new(sighting));
+                    let source =
+                        ValueSource { id: stored.id.clone(), tool: stored.tool.clone(), bytes_to_load: 0 };
+                    found.insert(term, Arc::new(source));
                 }
                 None => _ = missing.insert(term),
             }
@@ -125,7 +117,7 @@ impl Ledger {
         &self,
         scope: &Arc<Scope>,
         mut missing: HashSet<u64>,
-        found: &mut Sightings,
+        found: &mut ValueSources,
     ) -> Result<(), LedgerError> {
         let mut next = Some(i64::MAX);
         while let Some(before) = next.filter(|_| !missing.is_empty()) {
@@ -134,9 +126,9 @@ impl Ledger {
                 let (first, has_earlier) = step_back(store, scope, before, SEARCH_STEP)?;
                 Ok((find_in_range(store, scope, wanted, first..before)?, has_earlier.then_some(first)))
             });
-            let (sightings, earlier) = step.await?;
-            missing.retain(|term| !sightings.contains_key(term));
-            found.extend(sightings);
+            let (sources, earlier) = step.await?;
+            missing.retain(|term| !sources.contains_key(term));
+            found.extend(sources);
             next = earlier;
         }
         Ok(())
@@ -147,7 +139,7 @@ impl Ledger {
         &self,
         scope: &Arc<Scope>,
         missing: HashSet<u64>,
-        found: &mut Sightings,
+        found: &mut ValueSources,
     ) -> Result<bool, LedgerError> {
         let sole_writer_since = self.sole_writer.since();
         let step = self.search(scope, move |store, scope| {
@@ -159,8 +151,8 @@ impl Ledger {
             }
             Ok((find_in_range(store, scope, missing, first..i64::MAX)?, has_earlier))
         });
-        let (sightings, has_earlier) = step.await?;
-        found.extend(sightings);
+        let (sources, has_earlier) = step.await?;
+        found.extend(sources);
         Ok(!has_earlier)
     }
 
@@ -176,9 +168,7 @@ impl Ledger {
         }
         self.search(scope, move |store, scope| {
             let (first, _) = step_back(store, scope, i64::MAX, RECENT_RECORDS)?;
-            let sql = format!("SELECT e.seq, {RESULT_BYTES} {RESULTS_IN_RANGE} ORDER BY e.seq DESC");
-            let read = |row: &mut Row| Ok((row.take()?, result_bytes(row)?));
-            let calls = store.query(&sql, &range(scope, first, i64::MAX), read)?;
+            let calls = result_sizes(store, scope, first)?;
             let small = calls.into_iter().filter(|(_, bytes)| *bytes <= MAX_RECENT_BYTES).take(limit);
             small.filter_map(|(call, _)| load(store, scope, call, |_| true).transpose()).collect()
         })
@@ -199,87 +189,4 @@ impl Ledger {
             found => found,
         }
     }
-}
-
-fn find_in_range(
-    store: &mut Store,
-    scope: &Scope,
-    mut wanted: HashSet<u64>,
-    records: Range<i64>,
-) -> Result<Sightings, LedgerError> {
-    let patterns: Vec<_> = wanted.iter().take(FILTERED_TERMS + 1).map(|term| term.to_be_bytes()).collect();
-    let (mut params, mut filters) = (range(scope, records.start, records.end).to_vec(), Vec::new());
-    if patterns.len() > FILTERED_TERMS {
-        filters.push("true".to_owned());
-    } else {
-        for pattern in &patterns {
-            params.push(Param::Bytes(pattern));
-            filters.push(store.terms_contain(params.len()));
-        }
-    }
-    let sql = format!(
-        "SELECT o.terms, e.seq, e.hash, e.subject, {RESULT_BYTES} {RESULTS_IN_RANGE} AND ({}) ORDER BY e.seq DESC",
-        filters.join(" OR ")
-    );
-    let mut found = HashMap::new();
-    store.each(&sql, &params, |mut row| {
-        let shown: Vec<u64> = terms_of(&row.take::<Vec<u8>>()?).filter(|term| wanted.remove(term)).collect();
-        if !shown.is_empty() {
-            let (id, tool) = (observation_id(row.take()?, &row.take()?), row.take()?);
-            let sighting = Arc::new(Sighting { id, tool, bytes_to_load: result_bytes(&mut row)? });
-            found.extend(shown.into_iter().map(|term| (term, Arc::clone(&sighting))));
-        }
-        Ok(())
-    })?;
-    Ok(found)
-}
-
-/// The first of the scope's last so many records before `before`, and whether there may be earlier ones.
-fn step_back(
-    store: &mut Store,
-    scope: &Scope,
-    before: i64,
-    records: i64,
-) -> Result<(i64, bool), LedgerError> {
-    let sql = "SELECT seq FROM entries WHERE scope = $1 AND seq < $2 ORDER BY seq DESC LIMIT 1 OFFSET $3";
-    let first = store.number(sql, &[(&scope.name).into(), before.into(), (records - 1).into()])?;
-    Ok((first, first > 0))
-}
-
-fn range(scope: &Scope, first: i64, before: i64) -> [Param<'_>; 4] {
-    [(&scope.name).into(), (&scope.key).into(), first.into(), before.into()]
-}
-
-/// The columns that [`result_bytes`] reads.
-const RESULT_BYTES: &str = "o.detail, CAST(octet_length(o.data) AS BIGINT)";
-
-fn result_bytes(row: &mut Row) -> Result<usize, LedgerError> {
-    let (Decoded(OutcomeDetail { parts, .. }), inline): (_, i64) = (row.take()?, row.take()?);
-    Ok(parts.map_or(usize::try_from(inline).unwrap_or(usize::MAX), |whole| whole.bytes))
-}
-
-/// The scope's observation of that call, if `is_wanted` accepts its id.
-fn load(
-    store: &mut Store,
-    scope: &Arc<Scope>,
-    call: i64,
-    is_wanted: impl FnOnce(&str) -> bool,
-) -> Result<Option<Arc<StoredObservation>>, LedgerError> {
-    let sql = format!("SELECT e.detail, e.hash, e.subject, o.code, o.terms {RESULTS_IN_RANGE}");
-    let read = |row: &mut Row| {
-        let (Decoded(CallDetail { role, .. }), id) = (row.take()?, observation_id(call, &row.take()?));
-        Ok((id, role, row.take()?, row.take::<Option<String>>()?, row.take::<Vec<u8>>()?))
-    };
-    let found = store.query(&sql, &range(scope, call, call.saturating_add(1)), read)?.pop();
-    let found = found.filter(|(id, role, ..)| *role == scope.role && is_wanted(id));
-    let Some((id, _, tool, code, terms)) = found else { return Ok(None) };
-    Ok(read_result(store, call)?.map(|data| {
-        let observation = Observation::new(data, code.is_some());
-        let (scope, terms) = (Arc::clone(scope), terms_of(&terms).collect());
-        Arc::new(StoredObservation { id, tool, observation, scope, terms })
-    }))
-}
-
-fn terms_of(column: &[u8]) -> impl Iterator<Item = u64> {
-    column.as_chunks().0.iter().copied().map(u64::from_be_bytes)
 }
