@@ -1,4 +1,4 @@
-//! Counts forwarded calls. A window opens with its first call, and the count starts anew when it ends.
+//! Counts forwarded calls. A window opens with its first call, and the count restarts when it ends.
 
 use std::sync::Arc;
 
@@ -50,7 +50,7 @@ impl Count {
 
     fn at(self, time: i64, window: Window) -> Self {
         let has_ended = self.used == 0 || self.reopens(window).is_some_and(|reopens| reopens <= time);
-        // A window that opened while the clock was ahead would otherwise stay shut for as long as it was off.
+        // A window that opened while the clock was ahead would otherwise last longer by the clock's error.
         if has_ended {
             Self { used: 0, opened: time }
         } else {

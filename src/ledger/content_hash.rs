@@ -1,4 +1,4 @@
-//! What stands in a record for a text that is stored elsewhere, or only in part.
+//! A record's reference to a text that is stored elsewhere, or only in part.
 
 use ring::digest::{Digest, SHA256, digest};
 use serde::{Deserialize, Serialize};

@@ -30,7 +30,7 @@ pub struct CallEntry {
     pub detail: CallDetail,
     /// What `detail.definition` names. It is stored with the entry, unless the ledger has it.
     pub definition: Option<Arc<Definition>>,
-    /// Set if `detail.provenance` is right only if no other process has written from this entry on. It is not stored.
+    /// If set, `detail.provenance` assumes that no other process has written from that entry on. It is not stored.
     pub sole_writer_since: Option<i64>,
 }
 

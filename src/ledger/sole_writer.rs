@@ -1,13 +1,13 @@
 //! Whether this process is the only one that writes to the ledger.
 //!
 //! While it is, its memory holds the newest observations, and a call need not search the store for another
-//! process's. A call that left that search out says so, and the transaction that admits it checks that it was right.
+//! process's. The transaction that admits such a call checks that no other process has written meanwhile.
 
 use std::ops::Range;
 
 use parking_lot::Mutex;
 
-/// The numbers of the ledger's newest entries, as far as this process has written them with no other's in between.
+/// The numbers of the entries that this process has written since another process last wrote.
 #[derive(Default)]
 pub struct SoleWriter(Mutex<Range<i64>>);
 
@@ -22,7 +22,7 @@ impl SoleWriter {
         self.0.lock().end
     }
 
-    /// Comes first in a transaction, with the number that the ledger's next entry is to have.
+    /// Called at the start of a transaction, with the number of the ledger's next entry.
     pub fn before_append(&self, next: i64) {
         let mut own = self.0.lock();
         if own.end != next {
@@ -30,13 +30,13 @@ impl SoleWriter {
         }
     }
 
-    /// Comes after a commit, with the number that the ledger's next entry is to have.
+    /// Called after a commit, with the number of the ledger's next entry.
     pub fn after_commit(&self, next: i64) {
         self.0.lock().end = next;
     }
 }
 
-/// Shows that the newest records of a scope are all this process's own. It holds while `since` stays the same.
+/// Shows that the newest records of a scope are all this process's own. It is valid while `since` stays the same.
 #[derive(Clone, Copy, Debug)]
 pub struct OwnRecords {
     /// See [`SoleWriter::since`].

@@ -85,7 +85,7 @@ impl Observation {
     pub fn observed_values(&self, arguments: &Value, names: &IdentifierNames, mut visit: impl FnMut(&str)) {
         let echoes = Echoes::of(arguments);
         let confirms = |name: &str| !self.is_error && names.is_identifier(name);
-        // Rows repeat many of their values, so the latest of each hash is remembered and passed over.
+        // Rows repeat many of their values, so a small cache by hash skips those that were just visited.
         let (mut visited, hasher) = ([""; REMEMBERED_VALUES], ahash::RandomState::new());
         let mut walk = JsonWalk::new(self.data.as_str());
         while let Some(token) = walk.next() {

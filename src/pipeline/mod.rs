@@ -99,7 +99,7 @@ impl Pipeline {
     /// The error's message, redacted.
     pub fn explain(&self, error: &UpstreamError) -> String {
         let message = self.redactor.text(&error.to_string()).into_owned();
-        // Some servers connect as they start, and exit if a pooler turns them down.
+        // Some servers connect as they start, and exit if a pooler rejects them.
         if self.target.read_only_session.is_some() && matches!(error, UpstreamError::Exited { .. }) {
             return format!("{message}. {POOLER_HINT}");
         }

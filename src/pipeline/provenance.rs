@@ -18,7 +18,7 @@ const MAX_LOCATED_BYTES: usize = 1 << 20;
 /// How many observations are looked through for the tools that yield a kind of id.
 const HINT_OBSERVATIONS: usize = 200;
 
-/// Returns the `sole_writer_since` that the answers rest on.
+/// Returns the `sole_writer_since` that the answers assume.
 pub async fn answer(
     check: &mut ProvenanceCheck,
     arguments: &Value,

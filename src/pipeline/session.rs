@@ -57,7 +57,7 @@ impl TargetSession {
         Self::open(pipeline, scope, Downstream::Shared, Arc::new(client))
     }
 
-    /// The server's tools, fetched anew if they are stale.
+    /// The server's tools, fetched again if they are stale.
     pub async fn tools(&self, era: &Era) -> Result<Arc<ToolList>, UpstreamError> {
         let tools = self.tools.current(era).await?;
         tools.assess_all().await;
@@ -77,7 +77,7 @@ impl TargetSession {
         }
     }
 
-    /// Under `read_only_session`, fails until the database has shown that it took.
+    /// Under `read_only_session`, fails until the database has shown that the session is read-only.
     pub(super) async fn confirm_read_only(&self, tools: &ToolList, call: &ToolCall) -> Result<(), Refusal> {
         let Some(wanted) = self.pipeline.target.read_only_session else { return Ok(()) };
         let context =

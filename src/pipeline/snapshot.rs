@@ -26,7 +26,7 @@ impl PolicySnapshot {
         })
     }
 
-    /// For what holds for every caller: pins, and readgate's own calls.
+    /// For what applies to every caller: pins, and readgate's own calls.
     pub(super) fn gate_without_role(&self) -> &Gate {
         self.whole_gate.as_ref().unwrap_or(&self.gate)
     }

@@ -17,7 +17,7 @@ pub struct Inherited {
 }
 
 impl Inherited {
-    /// What holds under `key`, in a record at `depth`.
+    /// What is inherited under `key`, in a record at `depth`.
     pub fn under(self, key: &str, (role, class): (KeyRole, NameClass), depth: usize) -> Self {
         let rule = match (class, self.rule) {
             (NameClass::Secret(rule), _) => Some(rule),

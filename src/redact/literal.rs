@@ -48,8 +48,8 @@ pub fn is_string(text: &str, name: &str, rest: &str, value: &str) -> bool {
     !is_code && open_quote(before).is_none_or(|quote| !rest.starts_with(quote))
 }
 
-/// The quote of the string that `before` ends inside. The nearest quote on the line tells, since one that opens a
-/// string stands otherwise than one that closes it.
+/// The quote of the string that `before` ends inside. The nearest quote on the line tells, since opening and
+/// closing quotes have different neighbours.
 pub fn open_quote(before: &str) -> Option<char> {
     let near = cut(before, before.len().saturating_sub(256)).1;
     let at = near.bytes().rposition(|byte| b"\"'`\n".contains(&byte))?;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::names::NameClassifier;
 
-/// Where a JSON value stands in a message.
+/// Where a JSON value is in a message.
 #[derive(Clone, Copy)]
 pub struct Location<'j> {
     pub region: Region,

@@ -173,7 +173,7 @@ impl<'t> Iterator for Matches<'t> {
     }
 }
 
-/// Whether `found`, which is `literal` in any case, stands as its trigger must.
+/// Whether the text around `found`, which is `literal` in any case, fits its trigger.
 fn fits(trigger: Trigger, literal: &str, text: &str, found: &str) -> bool {
     if matches!(trigger, Trigger::Token(_) | Trigger::KeyHeader | Trigger::KeyFooter) {
         return found == literal;

@@ -10,7 +10,7 @@ const NON_VALUES: &str = "null none nil undefined true false yes no on off n/a e
     nvarchar bytea blob bytes int integer u8 u16 u32 u64 i32 i64 bytes32 number bool boolean any object read write include omit same-origin \
     hashed encrypted id_rsa id_ed25519";
 
-/// Words that hold a sentence together, and that a passphrase does without.
+/// Function words, which sentences have and passphrases lack.
 const FUNCTION_WORDS: &str = "a an the to is are was be been of for must should will can not no in on at by and or if with \
     your you this that it has have from as when used only see required optional";
 

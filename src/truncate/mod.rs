@@ -110,14 +110,14 @@ fn required_keys(tool: &Tool) -> HashSet<&str> {
         .collect()
 }
 
-/// Whether a client that checks results would take this one. A schema that cannot be checked does not object.
+/// Whether a client that checks results would take this one. True if the schema cannot be checked.
 fn fits_schema(result: &Object, tool: &Arc<Tool>, max_cost: usize) -> bool {
     let Some(data) = result.get(STRUCTURED).and_then(Json::decode::<Value>) else { return true };
     let schema = Schema::compile_output(tool, max_cost);
     !schema.is_ok_and(|schema| matches!(schema.check(&data), Err(ValidationFailure::Invalid(_))))
 }
 
-/// The result as an error with text alone, which no client holds to the output schema.
+/// The result as an error with text alone, which no client checks against the output schema.
 fn as_error(result: &Object) -> Object {
     let mut error = result.clone().with("isError", Value::Bool(true));
     let has_content = error.get(CONTENT).and_then(Json::array).is_some_and(|blocks| !blocks.is_empty());

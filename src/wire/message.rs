@@ -1,4 +1,4 @@
-//! JSON-RPC messages. Each is encoded afresh from its parsed parts, so a peer reads what readgate read.
+//! JSON-RPC messages. Each is encoded again from its parsed parts, so a peer reads what readgate read.
 
 use std::fmt;
 

@@ -93,7 +93,7 @@ fn plain(value: &Value) -> String {
 }
 
 fn agrees(given: &str, value: &Value) -> bool {
-    // The specification holds `42.0` equal to `42`.
+    // The specification treats `42.0` as equal to `42`.
     fn whole(number: &str) -> &str {
         number
             .split_once('.')

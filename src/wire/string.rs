@@ -27,7 +27,7 @@ fn is_escape(after_backslash: &[u8]) -> bool {
     }
 }
 
-/// Passes what needs no closer look, a block at a time: plain text, and the escapes `\"` and `\n`, which come every
+/// Skips what is certainly valid, a block at a time: plain text, and the escapes `\"` and `\n`, which come every
 /// few bytes where a string holds JSON or code. Neither `at` nor the result is inside an escape.
 #[inline(always)]
 fn skip_ordinary(bytes: &[u8], mut at: usize) -> usize {

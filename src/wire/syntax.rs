@@ -1,6 +1,6 @@
 //! Checks that text is JSON, by RFC 8259, in one pass and without recursion.
 //!
-//! serde_json accepts the same texts, and a test holds the two together. But it stops at every escape, which makes it
+//! serde_json accepts the same texts, and a test compares the two. But it stops at every escape, which makes it
 //! several times slower on the usual result, JSON inside a string.
 
 use super::string::string_end;

@@ -1,4 +1,4 @@
-//! The definitions that a target showed at first sight, or that a person has accepted since.
+//! The definitions that a target showed when it was first listed, or that a person has accepted since.
 
 mod file;
 mod table;
@@ -26,7 +26,7 @@ pub struct Pin {
     /// Of the definition as it was before redaction.
     pub fingerprint: String,
     pub definition: Json,
-    /// Whether the tool came after the first sight, and no person has accepted it yet.
+    /// Whether the tool was missing from the first listing, and no person has accepted it yet.
     #[serde(skip)]
     pub is_new: bool,
     /// The latest changed definition that was warned of but not refused.

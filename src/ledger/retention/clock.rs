@@ -1,7 +1,7 @@
-//! The time that records' ages are measured from. A clock that leaps ahead is believed only a day later.
+//! The time that records' ages are measured from. A clock that jumps ahead is trusted only a day later.
 //!
-//! A wrong clock and a ledger that lay unused look alike. Waiting costs the second a day of keeping too much, and
-//! gives a day to correct the first.
+//! A wrong clock and a ledger that lay unused look alike. The wait leaves a day to correct the clock. If it
+//! was right, records are only kept a day longer.
 
 use crate::ledger::LedgerError;
 use crate::ledger::store::{Row, Store};

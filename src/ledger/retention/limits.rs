@@ -11,7 +11,7 @@ use crate::wire::random_hex;
 const MARKER_KIND: &str = "keep";
 /// A row of `writers` is renewed every minute. One this old was left by a process that was killed.
 const LEASE_MS: i64 = 300_000;
-/// After an outage every row is old. So a process ends others' only once they have had time to renew them.
+/// After an outage every row is old. So a process waits this long before it deletes another's row.
 const RENEWAL_GRACE: Duration = Duration::from_secs(150);
 
 /// `None` is no limit.

@@ -20,7 +20,7 @@ const STEP_RECORDS: usize = 512;
 pub const STEP_BYTES: i64 = 2 << 20;
 /// On a full disk, the log of a step must fit the reserve.
 const SMALL_STEP_BYTES: i64 = 64 << 10;
-/// A scope that holds more than one part in this many pays for the ledger's size before any other does.
+/// A scope with more than 1/LARGE_SHARE of the ledger's size is evicted before any other.
 const LARGE_SHARE: i64 = 8;
 const DAY_MS: i64 = 86_400_000;
 

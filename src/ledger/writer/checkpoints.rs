@@ -10,7 +10,7 @@ use crate::ledger::database::Pool;
 
 /// About what a commit adds to the log beside its records.
 const COMMIT_BYTES: u64 = 16 << 10;
-/// This much that is not copied yet starts a checkpoint. Each one syncs both files, which slows the calls beside it.
+/// A checkpoint starts when this much is not copied yet. Each syncs both files, which slows concurrent calls.
 const BACKLOG_BYTES: u64 = 12 << 20;
 /// From this length on the log is to start over.
 const LONG_LOG_BYTES: u64 = 24 << 20;

@@ -50,7 +50,7 @@ impl Maintenance {
         }
         let max_bytes = appender.pool.settings.options.keep_bytes;
         if is_due || (max_bytes > 0 && self.bytes_since_pass > max_bytes / 32) {
-            // A new pass asks anew what the other writers keep.
+            // A new pass reads the other writers' limits again.
             (self.pass, self.bytes_since_pass) = (None, 0);
             self.prune(appender);
         } else if self.is_pruning() {

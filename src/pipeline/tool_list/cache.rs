@@ -182,7 +182,7 @@ impl ToolPages {
         self.bytes += bytes;
         let ttl = page.get("ttlMs").and_then(Json::decode::<f64>).map(|ms| Duration::from_millis(ms as u64));
         self.ttl = self.ttl.into_iter().chain(ttl).min();
-        // An empty cursor cannot lead on twice, so a server that gives it again means the end by it.
+        // A server that gives an empty cursor twice means that the list has ended.
         let next = next_cursor(page, era.is_modern() && !self.cursors.contains(""));
         if next.as_ref().is_some_and(|cursor| !self.cursors.insert(cursor.clone())) {
             return Err(bad("its tools/list repeats a cursor, and so would never end"));

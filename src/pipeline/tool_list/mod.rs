@@ -46,7 +46,7 @@ struct ListedTool {
 }
 
 impl ToolList {
-    /// Keeps what `previous` has worked out about each tool that is unchanged.
+    /// Reuses the assessment in `previous` of each tool that is unchanged.
     async fn new(checker: &DriftChecker, listed: &[Json], era: &Era, previous: Option<&Self>) -> Self {
         let pipeline = Arc::clone(&checker.pipeline);
         let policy = pipeline.policy();

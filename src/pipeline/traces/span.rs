@@ -15,7 +15,7 @@ use crate::redact::Redactor;
 use crate::upstream::UpstreamError;
 use crate::wire::{Exchange, Id, LEGACY_VERSIONS, MODERN_VERSION, clip, meta, method, mirror};
 
-/// The JSON-RPC errors that the conventions put down to the caller, and so count as no error of a server.
+/// The JSON-RPC errors that the conventions attribute to the caller, and so count as no error of a server.
 const CALLER_FAULTS: [i64; 5] = [-32700, -32600, -32601, -32602, -32002];
 const MAX_ID_CHARS: usize = 64;
 const MAX_TRACEPARENT_BYTES: usize = 256;

@@ -1,4 +1,4 @@
-//! `inspect_tool`: a tool's contract, built afresh for each request.
+//! `inspect_tool`: a tool's contract, built for each request.
 
 use crate::config::access::Access;
 use crate::ledger::{CommonError, Example, LedgerError};

@@ -80,7 +80,7 @@ pub fn json(status: StatusCode, message: Encoded) -> Reply {
 }
 
 pub fn events(stream: EventStream) -> Reply {
-    // The last of these keeps nginx from holding events back.
+    // The last of these keeps nginx from buffering events.
     let headers = [
         (CONTENT_TYPE, "text/event-stream"),
         (CACHE_CONTROL, "no-cache"),

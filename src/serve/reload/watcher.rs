@@ -1,6 +1,6 @@
 //! Notices that the config has changed.
 //!
-//! The settings are resolved anew each second and compared. That follows every way of changing a file: an edit in
+//! The settings are resolved again each second and compared. That follows every way of changing a file: an edit in
 //! place, a rename over it, a swap of links as Kubernetes makes, and a new token in a file that the config names.
 
 use std::time::Duration;

@@ -104,7 +104,7 @@ impl Demultiplexer {
 
     /// Fails every open request, and every later one, with `cause`.
     pub fn close(&self, cause: UpstreamError) {
-        // The first cause stands, but a start can fail after readgate has given up waiting for it.
+        // The first cause is kept, but a start can fail after readgate has given up waiting for it.
         let is_failed_start = matches!(cause, UpstreamError::NotStarted(_));
         self.closed.send_if_modified(|closed| {
             let is_replaced = closed.is_none() || is_failed_start;

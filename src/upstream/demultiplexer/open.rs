@@ -27,7 +27,7 @@ pub type ReplyResult = Result<Response, UpstreamError>;
 pub struct OpenRequests {
     by_number: Mutex<BTreeMap<u64, OpenRequest>>,
     last_number: AtomicU64,
-    /// When the first request was made that neither a reply nor progress, to any request, has followed.
+    /// When the first request since the server's last reply or progress was sent.
     silent_since: Mutex<Option<Instant>>,
 }
 

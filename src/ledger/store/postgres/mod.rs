@@ -36,7 +36,7 @@ impl Postgres {
         Ok(Self(connection))
     }
 
-    /// A server's goodbye is read only with the answer to the next statement.
+    /// That the server has closed the connection shows only with the next statement.
     pub fn is_connected(&self) -> bool {
         !self.0.is_closed
     }

@@ -16,7 +16,7 @@ use crate::config::private;
 
 /// The kind of marker by which each connection says which file the log belongs to. Its value is the inode.
 const OPEN: &str = "open";
-/// A file that is shorter than its header says is taken to be still on its way for this long.
+/// A file that is shorter than its header says is assumed, for this long, to be still being copied.
 const COPY_PAUSE: Duration = Duration::from_secs(2);
 
 /// Closing any descriptor of a file drops all the process's SQLite locks on it. So there is one for each file,
