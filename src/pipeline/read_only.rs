@@ -53,7 +53,7 @@ enum SessionSettings {
     Writable,
     NoTimeout,
     /// Holds what came back in place of the settings.
-    Nothing(String),
+    NotShown(String),
 }
 
 impl ReadOnlyCheck {
