@@ -3,7 +3,11 @@
 use crate::ledger::{Store, cite, on_both_stores, shop};
 use crate::support::*;
 
-on_both_stores!(an_observation_outlasts_the_index, a_named_scope_outlasts_its_process_and_no_other_sees_it, a_process_that_was_alone_notices_the_first_result_of_another);
+on_both_stores!(
+    an_observation_outlasts_the_index,
+    a_named_scope_outlasts_its_process_and_no_other_sees_it,
+    a_process_that_was_alone_notices_the_first_result_of_another
+);
 
 const REQUIRED: [&str; 2] = ["--provenance", "required"];
 const UNOBSERVED: Option<&str> = Some("unobserved_identifier");
@@ -211,7 +215,8 @@ fn a_process_that_was_alone_notices_the_first_result_of_another(store: &Store) {
     alone.close();
     let records = rig.records();
     let sources: Vec<_> = records.iter().map(|record| &record["provenance"][0]["source"]["kind"]).collect();
-    let expected = json!(["unobserved", "unobserved", "unobserved", null, "observed", "unobserved", "observed"]);
+    let expected =
+        json!(["unobserved", "unobserved", "unobserved", null, "observed", "unobserved", "observed"]);
     assert_eq!((json!(sources), rig.witness.calls().len()), (expected, 6));
     assert_eq!(records[4]["provenance"][0]["source"]["tool"], "list_items");
 }

@@ -39,7 +39,7 @@ impl Unavoidable {
         let mut found = Self::default();
         // Through `$ref` many objects may share a member, so each default is checked once.
         let mut checked: HashMap<*const Value, Option<Arc<UnsafeDefault>>> = HashMap::new();
-        let mut unsafe_among = |defaults: &UnsafeDefaults, parent: &Value| -> Vec<_> {
+        let mut unsafe_among = |defaults: &UnsafeDefaults, parent| -> Vec<_> {
             let members = outliner.outline(parent).members.into_iter().filter_map(|(key, schema)| {
                 let check = || {
                     let scan = Scan::new(signature, declarations, defaults, checker);
