@@ -38,7 +38,7 @@ pub enum CallResult {
     Task {
         id: String,
         reply: Redacted<Response>,
-        call: ForwardedCall,
+        call: Box<ForwardedCall>,
     },
     /// The server gave no reply, or was unavailable.
     Failed(UpstreamError, Effect),
@@ -83,7 +83,8 @@ impl TargetSession {
             }
         };
         if let Some(id) = call.task_id(&reply) {
-            return CallResult::Task { id, reply: Redacted::new(&self.pipeline.redactor, reply), call };
+            let reply = Redacted::new(&self.pipeline.redactor, reply);
+            return CallResult::Task { id, reply, call: Box::new(call) };
         }
         let reply = call.redact(reply);
         let ending = call.observe(&reply);

@@ -162,7 +162,7 @@ impl Relay {
         match self.session.call(call, Intent::default(), exchange).await {
             CallResult::Answered(response, _) => Ok(response),
             CallResult::Task { id, reply, call } => {
-                Box::pin(self.tasks.insert(id, call)).await;
+                Box::pin(self.tasks.insert(id, *call)).await;
                 Ok(reply)
             }
             CallResult::Refused(refusal, effect) => Ok(format.refuse(id, &refusal, effect)),
