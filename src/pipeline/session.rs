@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::drift::DriftChecker;
-use super::read_only::{self, ReadOnlyCheck};
+use super::read_only::{CheckContext, ReadOnlyCheck};
 use super::tool_list::ToolListCache;
 use super::{Pipeline, ToolList};
 use crate::gate::Refusal;
@@ -57,7 +57,7 @@ impl TargetSession {
         Self::open(pipeline, scope, Downstream::Shared, Arc::new(client))
     }
 
-    /// The server's tools, fetched anew if they are stale.
+    /// The server's tools, fetched again if they are stale.
     pub async fn tools(&self, era: &Era) -> Result<Arc<ToolList>, UpstreamError> {
         let tools = self.tools.current(era).await?;
         tools.assess_all().await;
@@ -77,17 +77,13 @@ impl TargetSession {
         }
     }
 
-    /// Under `read_only_session`, fails until the database has shown that it took.
+    /// Under `read_only_session`, fails until the database has shown that the session is read-only.
     pub(super) async fn confirm_read_only(&self, tools: &ToolList, call: &ToolCall) -> Result<(), Refusal> {
         let Some(wanted) = self.pipeline.target.read_only_session else { return Ok(()) };
-        let server = read_only::Server {
-            pipeline: &self.pipeline,
-            connection: &self.connection,
-            tools,
-            era: call.era(),
-        };
+        let context =
+            CheckContext { pipeline: &self.pipeline, connection: &self.connection, tools, era: call.era() };
         // Boxed, so that it does not add to the size of every call's future.
-        Box::pin(self.read_only.confirm(wanted, server)).await
+        Box::pin(self.read_only.confirm(wanted, context)).await
     }
 
     /// Sends the client's own `tools/list`. Returns the raw reply, and a tool list that agrees with it.

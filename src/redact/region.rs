@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::names::NameClassifier;
 
-/// Where a JSON value stands in a message.
+/// Where a JSON value is in a message.
 #[derive(Clone, Copy)]
-pub struct Place<'j> {
+pub struct Location<'j> {
     pub region: Region,
     pub key: Option<&'j str>,
     pub output_schema: Option<&'j Value>,

@@ -11,12 +11,12 @@ use crate::wire::random_hex;
 const MARKER_KIND: &str = "keep";
 /// A row of `writers` is renewed every minute. One this old was left by a process that was killed.
 const LEASE_MS: i64 = 300_000;
-/// After an outage every row is old. So a process ends others' only once they have had time to renew them.
+/// After an outage every row is old. So a process waits this long before it deletes another's row.
 const RENEWAL_GRACE: Duration = Duration::from_secs(150);
 
 /// `None` is no limit.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct RetentionLimits {
     pub days: Option<i64>,
     pub bytes: Option<i64>,
 }
@@ -62,7 +62,7 @@ impl LimitsClaim {
     }
 
     /// The widest limits that any running writer asks for. It renews this one's claim.
-    pub fn widest(&self, store: &mut Store) -> Result<Limits, LedgerError> {
+    pub fn widest(&self, store: &mut Store) -> Result<RetentionLimits, LedgerError> {
         self.renew(store)?;
         let mut all = match &self.kind {
             ClaimKind::Marker { ledger, .. } => {
@@ -91,7 +91,7 @@ impl LimitsClaim {
         let widest = |of: fn(&[i64; 2]) -> i64| {
             all.iter().map(of).try_fold(0, |most, it| (it > 0).then(|| it.max(most)))
         };
-        Ok(Limits { days: widest(|[days, _]| *days), bytes: widest(|[_, bytes]| *bytes) })
+        Ok(RetentionLimits { days: widest(|[days, _]| *days), bytes: widest(|[_, bytes]| *bytes) })
     }
 
     /// Outside a transaction.

@@ -46,7 +46,7 @@ struct ListedTool {
 }
 
 impl ToolList {
-    /// Keeps what `previous` has worked out about each tool that is unchanged.
+    /// Reuses the assessment in `previous` of each tool that is unchanged.
     async fn new(checker: &DriftChecker, listed: &[Json], era: &Era, previous: Option<&Self>) -> Self {
         let pipeline = Arc::clone(&checker.pipeline);
         let policy = pipeline.policy();
@@ -152,7 +152,7 @@ impl ToolList {
         is_new
     }
 
-    pub fn idle_rule_warnings(&self) -> Vec<String> {
+    pub fn unmatched_rule_warnings(&self) -> Vec<String> {
         self.unmatched_rules(&self.policy.rules.policy).into_iter().map(|(_, warning)| warning).collect()
     }
 

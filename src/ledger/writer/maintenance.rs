@@ -16,14 +16,14 @@ const LAST_PASS: Duration = Duration::from_secs(1);
 /// Callers come and go, so their chains are sealed once there are this many.
 const MAX_OPEN_CHAINS: usize = 1024;
 
-pub struct Upkeep {
+pub struct Maintenance {
     due: Instant,
     pass: Option<Pass>,
     bytes_since_pass: u64,
     checkpoints: Checkpoints,
 }
 
-impl Upkeep {
+impl Maintenance {
     pub fn new() -> Self {
         let due = Instant::now() + FIRST_DELAY;
         Self { due, pass: None, bytes_since_pass: 0, checkpoints: Checkpoints::default() }
@@ -50,7 +50,7 @@ impl Upkeep {
         }
         let max_bytes = appender.pool.settings.options.keep_bytes;
         if is_due || (max_bytes > 0 && self.bytes_since_pass > max_bytes / 32) {
-            // A new pass asks anew what the other writers keep.
+            // A new pass reads the other writers' limits again.
             (self.pass, self.bytes_since_pass) = (None, 0);
             self.prune(appender);
         } else if self.is_pruning() {
