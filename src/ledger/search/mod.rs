@@ -5,7 +5,8 @@ mod queries;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use self::queries::{find_in_range, load, result_sizes, step_back};
+pub use self::queries::ValueSource;
+use self::queries::{ValueSources, find_in_range, load, result_sizes, step_back};
 use super::record::call_of;
 use super::sole_writer::OwnRecords;
 use super::store::{Store, Transaction};
@@ -41,17 +42,6 @@ pub struct Search {
     /// Set if the store was not read, because this process had written all the entries from this one on.
     pub sole_writer_since: Option<i64>,
 }
-
-/// The observation that showed a value. Finding it does not load its result.
-pub struct ValueSource {
-    pub id: String,
-    pub tool: String,
-    /// How much [`Ledger::observation`] would read from the store for it.
-    pub bytes_to_load: usize,
-}
-
-/// By term.
-type ValueSources = HashMap<u64, Arc<ValueSource>>;
 
 impl Ledger {
     /// The observation with this id, if it is this scope's.

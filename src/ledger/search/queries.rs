@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ValueSource, ValueSources};
 use crate::ledger::entry::CallDetail;
 use crate::ledger::outcome::OutcomeDetail;
 use crate::ledger::parts::read_result;
@@ -19,6 +18,17 @@ const FILTERED_TERMS: usize = 8;
 /// The scope's stored results from one record up to another. PostgreSQL does not carry a range across a join.
 const RESULTS_IN_RANGE: &str = "FROM entries e JOIN outcomes o ON o.seq = e.seq
     WHERE e.scope = $1 AND e.target = $2 AND e.seq >= $3 AND e.seq < $4 AND o.seq >= $3 AND o.seq < $4 AND o.data IS NOT NULL";
+
+/// The observation that showed a value. Finding it does not load its result.
+pub struct ValueSource {
+    pub id: String,
+    pub tool: String,
+    /// How much `Ledger::observation` would read from the store for it.
+    pub bytes_to_load: usize,
+}
+
+/// By term.
+pub type ValueSources = HashMap<u64, Arc<ValueSource>>;
 
 /// For each `wanted` term, the newest of the `records` that showed it.
 pub fn find_in_range(
