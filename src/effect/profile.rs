@@ -132,7 +132,8 @@ impl ToolProfile {
     pub fn statement_language(&self, pointer: &str, key: &str) -> Option<LanguageName> {
         let declared = self.declarations.statements.iter().find(|(path, _)| path.pointer == pointer);
         let inferred = self.signature.role(key).statement;
-        let is_unspecified = declared.is_some() || (self.definition.is_executor && inferred.can_prove());
+        let is_unspecified =
+            declared.is_some() || (self.definition.is_executor && inferred.can_prove() && !inferred.is_named);
         let id = match (declared.and_then(|(_, language)| *language), inferred.expected.prover()) {
             (Some(language), _) => language.into(),
             (None, Some(prover)) => prover.id(),

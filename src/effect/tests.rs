@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Effect::{Read, Unknown, Write};
 use super::*;
 use crate::catalog::Tool;
-use crate::config::{Limits, Policy};
+use crate::config::{LanguageName, Limits, Policy};
 use crate::wire::Json;
 
 /// A tool from `name(key, key: description, key={schema}) +hint | description`, with keys parted by `,,`.
@@ -32,11 +32,14 @@ pub fn tool(spec: &str) -> Value {
     json!({"name": name, "description": description, "inputSchema": {"properties": properties}, "annotations": annotations})
 }
 
-fn analyze(spec: &str, arguments: &str) -> Facts {
+fn profile(spec: &str) -> ToolProfile {
     let options = Arc::new(Options::new(&Policy::default(), &Limits::default()));
     let declarations = Declarations { statements: Vec::new(), inner_tools: Vec::new(), options };
-    let profile = ToolProfile::new(&Tool::parse(&Json::of(&tool(spec))).unwrap(), declarations);
-    profile.analyze(&serde_json::from_str(arguments).unwrap())
+    ToolProfile::new(&Tool::parse(&Json::of(&tool(spec))).unwrap(), declarations)
+}
+
+fn analyze(spec: &str, arguments: &str) -> Facts {
+    profile(spec).analyze(&serde_json::from_str(arguments).unwrap())
 }
 
 /// Each row has a tool, arguments, the effect, and the kinds of all the objections.
@@ -251,4 +254,16 @@ fn objections_past_the_limit_are_summed_up_and_not_lost() {
     let facts = analyze("get_page", &json!({"steps": scripts.collect::<Vec<_>>()}).to_string());
     let last = facts.objections.last().unwrap();
     assert_eq!((facts.objections.len(), last.kind, last.effect), (65, ObjectionKind::Limit, Write));
+}
+
+#[test]
+fn a_tool_that_is_named_for_another_language_takes_no_sql() {
+    for (spec, language) in [
+        ("execute_query(query)", Some(LanguageName::Sql)),
+        ("execute_sql(query)", Some(LanguageName::Sql)),
+        ("execute_graphql(query)", Some(LanguageName::Graphql)),
+        ("execute_promql_query(query)", None),
+    ] {
+        assert!(profile(spec).statement_language("/query", "query") == language, "{spec}");
+    }
 }
