@@ -125,6 +125,7 @@ fn readings(given: &str, home: Option<&str>) -> Result<Vec<String>, &'static str
             }
             if text.contains(['*', '?'])
                 || text.starts_with('$')
+                || text.contains("${")
                 || (text.contains('{') && text.contains(','))
             {
                 return Err("holds a wildcard or a variable");

@@ -77,6 +77,7 @@ fn a_path_is_resolved_before_it_is_compared() {
                     "file://host/srv/app/a",
                     "/srv/app/a,/etc/passwd",
                     "$HOME/a",
+                    "/srv/${X}/a",
                     "/srv/app/{keys,a}/b",
                     "[a]/../../b",
                 ],
