@@ -16,7 +16,10 @@ impl Database {
         self.run(Transaction::Read, move |store| {
             let failed = |error: io::Error| LedgerError::Backup {
                 path: path.display().to_string(),
-                cause: error.kind().to_string(),
+                cause: match error.kind() {
+                    io::ErrorKind::AlreadyExists => "that file already exists".to_owned(),
+                    kind => kind.to_string(),
+                },
             };
             let draft = draft_for(&path).map_err(failed)?;
             let mut snapshot = Snapshot::begin(draft.path(), path.display().to_string())?;

@@ -6,7 +6,7 @@ mod forwarded;
 mod gateway;
 mod metrics;
 mod provenance;
-mod read_only;
+pub mod read_only;
 mod resource;
 mod session;
 mod snapshot;

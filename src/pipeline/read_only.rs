@@ -16,10 +16,12 @@ use crate::upstream::Connection;
 use crate::wire::{Era, Exchange, Json, Response, RpcError, ToolCall, clip};
 
 /// Some servers echo the statement, so the answer's marker is put together by the database.
-const STATEMENT: &str = "SELECT concat_ws('_', 'readgate', 'check', current_setting('default_transaction_read_only'), \
+pub const STATEMENT: &str = "SELECT concat_ws('_', 'readgate', 'check', current_setting('default_transaction_read_only'), \
      current_setting('transaction_read_only'), current_setting('statement_timeout')) AS session";
 const MARKER: &str = "readgate_check_";
 const RULE: &str = "read_only_session";
+/// What the record of the check says it was for.
+pub const OBJECTIVE: &str = "readgate's own check of read_only_session";
 const QUOTED_CHARS: usize = 300;
 
 const SET_ON_THE_ROLE: &str = "`ALTER ROLE name SET default_transaction_read_only = on` and a `statement_timeout` \
@@ -136,7 +138,7 @@ impl CheckContext<'_> {
         let permit = decision.verdict.and_then(|allowed| provenance.start_check(allowed)?.finish());
         let detail = CallDetail {
             arguments: Some(Json::of(call.arguments())),
-            objective: Some(format!("readgate's own check of {RULE}")),
+            objective: Some(OBJECTIVE.to_owned()),
             effect: Some(decision.effect),
             policy: Some(gate.fingerprint().to_owned()),
             ..CallDetail::default()

@@ -38,4 +38,4 @@ pub use pointer::{is_within, pointer_key, pointer_step, value_at};
 pub use random::{RandomError, random_hex};
 pub use strict::{Bounds, Malformed, check_every_key, check_spelling, fold_case};
 pub use syntax::value_length;
-pub use text::{clip, decode_text, is_unprintable, printable};
+pub use text::{clip, counted, decode_text, is_unprintable, printable};

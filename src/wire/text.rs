@@ -1,6 +1,7 @@
 //! Decodes a peer's text, and makes it safe to quote in a message, a log line or a terminal.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 /// The text without its byte order mark. It is UTF-8 unless the mark says UTF-16. Invalid bytes are replaced.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
@@ -36,6 +37,11 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
         Some(head) => Cow::Owned(format!("{head}…")),
         None => Cow::Borrowed(text),
     }
+}
+
+/// Such as "1 table" or "2 tables".
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::cli::error::CommandResult;
 use crate::cli::terminal;
 use crate::ledger::Database;
+use crate::wire::counted;
 
 /// Copy the ledger, as it stands at one moment, to a new SQLite file. It may be in use meanwhile
 #[derive(clap::Args)]
@@ -22,9 +23,9 @@ impl Backup {
         if as_json {
             return Ok(terminal::json(&json!({"file": file, "records": records}))?);
         }
-        let noun = if records == 1 { "record" } else { "records" };
         terminal::note(format!(
-            "Wrote {file}, with {records} {noun}. Give it as --ledger to read or verify it."
+            "Wrote {file}, with {}. Give it as --ledger to read or verify it.",
+            counted(records, "record")
         ));
         Ok(())
     }

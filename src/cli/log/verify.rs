@@ -3,6 +3,7 @@
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::terminal::{self, Style};
 use crate::ledger::{Database, Head};
+use crate::wire::counted;
 
 /// Check that no record was changed, added or removed. Exits with 1 if one was
 #[derive(clap::Args)]
@@ -23,9 +24,11 @@ impl Verify {
             } else {
                 String::new()
             };
+            let (records, runs) = (counted(found.records, "record"), counted(found.runs, "run"));
+            let verb = if found.records == 1 { "is" } else { "are" };
             terminal::pieces([
                 Style::Good.on("ok"),
-                format!(": {} records in {} runs are intact.{pruned}", found.records, found.runs).into(),
+                format!(": {records} in {runs} {verb} intact.{pruned}").into(),
             ])?;
         } else {
             found.faults.iter().try_for_each(|fault| {

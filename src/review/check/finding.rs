@@ -54,8 +54,3 @@ impl Finding {
         Self { message, items, flags, config, sql, ..self }
     }
 }
-
-/// Such as "1 table" or "2 tables".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

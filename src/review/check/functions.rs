@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use toml_edit::Array;
 
-use super::finding::{Finding, Level, counted};
+use super::finding::{Finding, Level};
 use super::names::{is_plain, shown, spellings};
 use super::rules::{RuleSet, StatementJudge};
+use crate::wire::counted;
 
 pub const QUERY: &str = include_str!("functions.sql");
 

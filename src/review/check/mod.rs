@@ -22,9 +22,9 @@ use self::session::DatabaseSession;
 use self::sql_tool::SqlTool;
 use crate::config::{ProvenanceMode, Rules, Server, Settings, SqlDialect, Target};
 use crate::ledger::Record;
-use crate::pipeline::{TargetSession, ToolList};
+use crate::pipeline::{TargetSession, ToolList, read_only};
 use crate::redact::Redactor;
-use crate::wire::Era;
+use crate::wire::{Era, Json};
 
 /// The check of one target.
 pub struct TargetCheck {
@@ -162,15 +162,23 @@ fn unanswered(tool: &SqlTool<'_>, cause: &str, is_postgres: bool) -> Finding {
     Finding::new("database", level, message)
 }
 
-/// Whether the call was one of a check's own questions. An agent can claim the objective, but not for another call.
+/// Whether the call was one of readgate's own questions. An agent can claim the objective, but not for another call.
 pub fn is_own_call(record: &Record) -> bool {
-    let is_question = || {
-        let mut value: Value = record.arguments.as_ref()?.decode()?;
-        while let Some(only) = value.as_object_mut().filter(|members| members.len() == 1) {
-            value = only.values_mut().next()?.take();
+    let questions = match record.objective.as_deref() {
+        Some(sql_tool::OBJECTIVE) => {
+            let queries = [session::QUERY, functions::QUERY, &exposure::query(true), &exposure::query(false)];
+            queries.map(sql_tool::statement).into()
         }
-        let queries = [session::QUERY, functions::QUERY, &exposure::query(true), &exposure::query(false)];
-        Some(queries.iter().any(|query| value == sql_tool::statement(query)))
+        Some(read_only::OBJECTIVE) => vec![read_only::STATEMENT.to_owned()],
+        _ => return false,
     };
-    record.objective.as_deref() == Some(sql_tool::OBJECTIVE) && is_question() == Some(true)
+    let mut value: Value = record.arguments.as_ref().and_then(Json::decode).unwrap_or_default();
+    while let Some(only) = value
+        .as_object_mut()
+        .filter(|members| members.len() == 1)
+        .and_then(|members| members.values_mut().next())
+    {
+        value = only.take();
+    }
+    questions.iter().any(|question| value == *question)
 }

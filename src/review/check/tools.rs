@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::finding::{Finding, Level, counted};
+use super::finding::{Finding, Level};
 use super::rules::RuleSet;
 use crate::effect::Effect;
 use crate::gate::Assessment;
 use crate::pipeline::ToolList;
+use crate::wire::counted;
 
 pub fn offered(tools: &ToolList, rules: &RuleSet) -> Vec<Finding> {
     let named = |fits: &dyn Fn(&Assessment, &str) -> bool| -> Vec<&str> {

@@ -39,7 +39,10 @@ fn one_recorded_check_comes_first_and_spends_no_budget() {
         }
         agent.close();
         assert_eq!(rig.witness.called(), ["execute_sql", "get_item", "get_item", "get_item"]);
-        assert_eq!(rig.records()[0]["objective"], "readgate's own check of read_only_session");
+        let check = &rig.records()[0];
+        assert_eq!(check["objective"], "readgate's own check of read_only_session");
+        let replayed = rig.cli(&["replay", "--target", check["target"].as_str().unwrap()]).exits(0).stderr;
+        assert_contains(&replayed, "0 of 3 calls would change. 0 more could not be judged");
     }
 }
 
