@@ -1,5 +1,7 @@
 //! The command line: the subcommands, and their terminal output.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod budget;
 mod call;
 mod check;
@@ -92,6 +94,8 @@ Example:
 }
 
 pub fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    allocator::configure();
     let Err(error) = dispatch(Cli::parse()) else { return ExitCode::SUCCESS };
     match &error {
         CommandError::Usage(message) | CommandError::Other(message) => terminal::error(message),

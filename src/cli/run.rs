@@ -49,9 +49,10 @@ impl Run {
         };
         let settings = Settings::resolve(flags.clone())?;
         let format = if settings.listen.is_some() { LogFormat::Json } else { LogFormat::Text };
-        return_large_buffers();
         let log = (self.log_format.unwrap_or(format), LevelFilter::INFO);
         let serving = with_gateway(settings, Purpose::RecordCalls, log, async |gateway| {
+            #[cfg(target_os = "linux")]
+            tokio::spawn(super::allocator::release_freed_memory());
             match crate::serve::serve(gateway, flags).await {
                 // From here on stderr is a log, whose reader may expect JSON on every line.
                 Err(ServeError::Failed(cause)) => {
@@ -62,17 +63,5 @@ impl Run {
             }
         });
         logging::without_blocking(|| block_on(serving))?
-    }
-}
-
-/// After glibc frees a large block, it serves later ones from the heap, where freed memory stays resident.
-/// A fixed threshold makes it return each large block to the system.
-fn return_large_buffers() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "no safe wrapper for mallopt exists")]
-    // SAFETY: mallopt takes two integers, and no other thread is running yet.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
     }
 }
