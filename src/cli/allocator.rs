@@ -11,8 +11,15 @@ const RELEASE_INTERVAL: Duration = Duration::from_secs(1);
 #[global_allocator]
 static ALLOCATOR: MiMalloc = MiMalloc;
 
-/// Must come before the first allocation. By default that maps a gigabyte, which `ulimit -d` and `ulimit -v` count.
-pub fn configure() {
+/// Rust's runtime makes the first allocation before `main`, so the loader calls this.
+// SAFETY: `configure` only sets two of mimalloc's options, which needs nothing of Rust's runtime.
+#[expect(unsafe_code, reason = "nothing else runs before the runtime")]
+#[unsafe(link_section = ".init_array")]
+#[used]
+static CONFIGURE: extern "C" fn() = configure;
+
+/// By default the first allocation maps a gigabyte, which `ulimit -d` and `ulimit -v` count.
+extern "C" fn configure() {
     option_set(mi_option_arena_reserve, ARENA_KIB);
     option_set(mi_option_arena_eager_commit, 0);
 }

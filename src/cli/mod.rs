@@ -94,8 +94,6 @@ Example:
 }
 
 pub fn main() -> ExitCode {
-    #[cfg(target_os = "linux")]
-    allocator::configure();
     let Err(error) = dispatch(Cli::parse()) else { return ExitCode::SUCCESS };
     match &error {
         CommandError::Usage(message) | CommandError::Other(message) => terminal::error(message),
