@@ -21,10 +21,14 @@ const BOUNDS: Bounds = Bounds { bytes: 3000, nesting: 12, values: 300 };
 /// The lines of a stream that arrives in two pieces. A line past `limit` is `None`.
 pub fn lines(first: &[u8], second: &[u8], limit: usize) -> Vec<Option<Vec<u8>>> {
     let mut reader = LineReader::new(first.chain(second), limit);
-    let next = || match pin!(reader.next()).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(Ok(Some(Line::Whole(line)))) => Some(Some(line)),
-        Poll::Ready(Ok(Some(Line::TooLong { .. }))) => Some(None),
-        _ => None,
+    // The reader yields between the pieces of a long line, and loses nothing if its future is dropped then.
+    let next = || loop {
+        match pin!(reader.next()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Pending => {}
+            Poll::Ready(Ok(Some(Line::Whole(line)))) => return Some(Some(line)),
+            Poll::Ready(Ok(Some(_))) => return Some(None),
+            Poll::Ready(_) => return None,
+        }
     };
     std::iter::from_fn(next).collect()
 }
