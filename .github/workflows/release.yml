@@ -51,7 +51,7 @@ jobs:
         run: cargo test --locked --no-fail-fast
       - name: Run the black-box tests that are meant for every system
         if: runner.os != 'Linux'
-        run: cargo test --locked --test it -- demo:: relay:: windows::
+        run: "cargo test --locked --test it -- demo:: relay:: windows::"
       - name: Build, and run the demo
         run: |
           cargo build --locked --release

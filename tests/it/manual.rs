@@ -120,6 +120,9 @@ fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
         for link in matches(r"\]\(([^)#:]+)[#)]", &text) {
             assert!(page.with_file_name(&link).exists(), "{page:?} links to {link}");
         }
+        for path in matches(r"`((?:src|tests|benches)/[\w./-]+)", &text) {
+            assert!(root().join(&path).exists(), "{page:?} names {path}");
+        }
         let name = page.strip_prefix(root()).unwrap().to_str().unwrap().replace('\\', "/");
         assert!(
             name == "README.md" || readme.contains(&format!("({name})")),
