@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use serde::de::IgnoredAny;
-
 use crate::text::span::cut;
+use crate::wire::is_json;
 
 /// The start of a text.
 pub struct Head<'a> {
@@ -23,7 +22,7 @@ pub enum Unit {
 /// The text without the space around it, if it is a JSON array, object or string.
 pub fn as_json(text: &str) -> Option<&str> {
     let json = text.trim_start_matches('\u{feff}').trim_ascii();
-    (json.starts_with(['[', '{', '"']) && serde_json::from_str::<IgnoredAny>(json).is_ok()).then_some(json)
+    (json.starts_with(['[', '{', '"']) && is_json(json)).then_some(json)
 }
 
 /// About the first `room` bytes of `text`, which is longer.

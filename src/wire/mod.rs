@@ -37,5 +37,5 @@ pub use outbox::{Encoded, Outbox, OutboxReceiver};
 pub use pointer::{is_within, pointer_key, pointer_step, value_at};
 pub use random::{RandomError, random_hex};
 pub use strict::{Bounds, Malformed, check_every_key, check_spelling, fold_case};
-pub use syntax::value_length;
+pub use syntax::{is_json, value_length};
 pub use text::{clip, counted, decode_text, is_unprintable, printable};

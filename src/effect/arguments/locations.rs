@@ -3,6 +3,7 @@
 use super::role::ArgumentRole;
 use crate::config::access::is_absolute;
 use crate::effect::languages::Resources;
+use crate::wire::is_json;
 
 /// Adds a value whose key says that it is a path.
 pub fn find_by_key(role: ArgumentRole, value: &str, resources: &mut Resources) {
@@ -43,9 +44,8 @@ pub fn find_by_value(role: ArgumentRole, value: &str, resources: &mut Resources)
 
 fn is_path_by_key(role: ArgumentRole, value: &str) -> bool {
     let is_file_uri = value.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("file:"));
-    let is_json =
-        value.starts_with(['[', '{']) && serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok();
-    (is_file_uri && (role.is_url || value.contains(":/"))) || (role.path.applies_to(value) && !is_json)
+    let is_container = || value.starts_with(['[', '{']) && is_json(value);
+    (is_file_uri && (role.is_url || value.contains(":/"))) || (role.path.applies_to(value) && !is_container())
 }
 
 fn is_url(text: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::effect::languages::sql::{self, SqlPart};
 use crate::effect::languages::{Columns, Options, Reads, SqlName, TableName, WholeRow};
 use crate::effect::name::Name;
 use crate::effect::vocabulary::{Words, keys};
-use crate::wire::fold_case;
+use crate::wire::{fold_case, is_json};
 
 // Each table is paired with each schema and each column, so all three are bounded.
 const MAX_TABLES: usize = 50;
@@ -107,7 +107,7 @@ impl TableUse {
         let ends_in_table = TABLE_ENDINGS.ends(&folded)
             && (TABLE_ENDINGS.has(&folded) || words(&part.key).iter().any(|word| word.starts_with("table")));
         match role.sql_part {
-            _ if role.statement.is_statement() || is_json(&part.value) => KeyKind::Other,
+            _ if role.statement.is_statement() || is_json_container(&part.value) => KeyKind::Other,
             Some(SqlPart::Clause | SqlPart::Condition) if folded.starts_with("from") => KeyKind::Source,
             Some(_) if COLUMN_LISTS.has(&folded) && !role.is_filter => KeyKind::ColumnList,
             Some(SqlPart::Clause | SqlPart::Condition) => KeyKind::Clause,
@@ -124,7 +124,8 @@ impl TableUse {
 
 /// What a string reads if the server pastes it into its statement.
 fn pasted(kind: KeyKind, part: &ArgumentText, has_table: bool, options: &Options) -> Reads {
-    let is_filter = has_table && keys::CONDITIONS.has(&fold_case(&part.key)) && !is_json(&part.value);
+    let is_filter =
+        has_table && keys::CONDITIONS.has(&fold_case(&part.key)) && !is_json_container(&part.value);
     if matches!(kind, KeyKind::ColumnList | KeyKind::Clause | KeyKind::Source) || is_filter {
         sql::clause_reads(&part.value, kind == KeyKind::Source, options)
     } else if kind == KeyKind::Other && may_hold_query(part) {
@@ -136,8 +137,8 @@ fn pasted(kind: KeyKind, part: &ArgumentText, has_table: bool, options: &Options
 }
 
 /// The scan has collected its strings separately.
-fn is_json(value: &str) -> bool {
-    value.trim_start().starts_with(['[', '{']) && serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok()
+fn is_json_container(value: &str) -> bool {
+    value.trim_start().starts_with(['[', '{']) && is_json(value)
 }
 
 fn names_in(text: &str) -> impl Iterator<Item = &str> {
@@ -153,7 +154,7 @@ fn may_hold_query(ArgumentText { value, role, .. }: &ArgumentText) -> bool {
     let is_judged = role.statement.is_statement() || (role.statement.possible.has("sql") && opens_query);
     let has_query = (has("select") && has("from"))
         || ((has("select") || has("table")) && (has("union") || value.contains('(')));
-    role.sql_part.is_some() && has_query && !is_judged && !is_json(value)
+    role.sql_part.is_some() && has_query && !is_judged && !is_json_container(value)
 }
 
 /// Any key or word of the call may name a column to filter or to sort by.
@@ -172,7 +173,7 @@ fn mentioned(arguments: &Value, has_column_list: bool, options: &Options) -> Col
     }
     // An escape in JSON that is passed as a string could spell any name.
     if !has_column_list
-        || texts.iter().any(|text| text.trim() == "*" || (is_json(text) && text.contains('\\')))
+        || texts.iter().any(|text| text.trim() == "*" || (is_json_container(text) && text.contains('\\')))
     {
         return Columns::all(WholeRow::Argument);
     }

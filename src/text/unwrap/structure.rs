@@ -1,11 +1,9 @@
 //! Finds the one structure that a text was printed from.
 
-use serde::de::IgnoredAny;
-
 use super::literal::literal_at;
 use crate::text::span::{cut, span_of};
 use crate::text::table::{self, TextPart};
-use crate::wire::{Json, Object};
+use crate::wire::{Json, Object, value_length};
 
 /// With more prose than this around it, a structure is part of a document.
 const MAX_PROSE_LINES: usize = 8;
@@ -62,11 +60,8 @@ fn value_at(text: &str) -> Option<(Json, &str)> {
     if !text.starts_with(['[', '{']) {
         return None;
     }
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    if stream.next()?.is_err() {
-        return literal_at(text);
-    }
-    let (json, after) = cut(text, stream.byte_offset());
+    let Some(length) = value_length(text) else { return literal_at(text) };
+    let (json, after) = cut(text, length);
     Some((Json::parse(json.to_owned()).ok()?, after))
 }
 

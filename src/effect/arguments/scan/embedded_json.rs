@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use serde::de::IgnoredAny;
-
 use super::quotes::with_double_quotes;
 use super::{Position, Scan, is_request};
 use crate::effect::arguments::findings::shown;
@@ -13,7 +11,7 @@ use crate::effect::facts::{Effect, Objection, ObjectionKind};
 use crate::effect::languages::{StatementRole, writing_stage};
 use crate::effect::vocabulary::keys;
 use crate::wire::tokens::{Token, Tokens};
-use crate::wire::unescape;
+use crate::wire::{is_json, unescape};
 
 /// How many strings may enclose JSON. Each one costs another pass over the text.
 const MAX_STRING_DEPTH: usize = 4;
@@ -46,16 +44,17 @@ impl<'a> Scan<'a> {
         if let Some(stage) = writing_stage(json) {
             self.add(objections::writing_stage(stage));
         }
-        let mut role = match serde_json::from_str::<IgnoredAny>(json) {
-            Ok(_) => outer.role,
+        let mut role = if is_json(json) {
+            outer.role
+        } else {
             // A statement that only starts like JSON was checked as a whole, and the strings in it are its literals.
-            Err(_) => ArgumentRole {
+            ArgumentRole {
                 statement: StatementRole::default(),
                 sql_part: None,
                 is_condition: false,
                 is_searched: false,
                 ..outer.role
-            },
+            }
         };
         let has_key = |key: &str| json.contains(&format!("\"{key}\""));
         role.is_filter &= !is_request(outer_key, || keys::REQUEST_PARTS.iter().any(has_key));
