@@ -10,6 +10,7 @@ use super::terminal;
 use crate::config::LedgerFlags;
 use crate::ledger::Filter;
 use crate::report::{OutputFile, ReportPage};
+use crate::wire::counted;
 
 /// Write one self-contained HTML page that shows what the agent did
 #[derive(clap::Args)]
@@ -46,10 +47,7 @@ impl Report {
         }
         let Some(file) = file else { return Ok(page.write(Stdout)?) };
         file.write(&page)?;
-        let calls = match page.calls.len() {
-            1 => "1 call".to_owned(),
-            count => format!("{count} calls"),
-        };
+        let calls = counted(page.calls.len(), "call");
         terminal::note(format!("Wrote {}, with {calls}. Open it in a browser.", output.display()));
         Ok(())
     }

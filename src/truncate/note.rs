@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::content::text_block;
 use super::cutter::Omitted;
-use crate::wire::{Json, Object, meta};
+use crate::wire::{Json, Object, counted, meta};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Note {
@@ -56,7 +56,7 @@ impl Note {
         let parts: Vec<String> = counts
             .into_iter()
             .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+            .map(|(count, noun)| counted(count, noun))
             .chain(omitted.splits_line.then(|| "the end of a long line".to_owned()))
             .collect();
         let parts = if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) };

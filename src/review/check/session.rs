@@ -5,8 +5,7 @@ use serde::Deserialize;
 use super::finding::{Finding, Level};
 use super::names::{quoted, shown};
 use super::rules::RuleSet;
-use crate::wire::counted;
-use crate::wire::is_unprintable;
+use crate::wire::{counted, is_unprintable};
 
 pub const QUERY: &str = include_str!("session.sql");
 
