@@ -87,11 +87,9 @@ impl Observation {
         let confirms = |name: &str| !self.is_error && names.is_identifier(name);
         // Rows repeat many of their values, so a small cache by hash skips those that were just visited.
         let (mut visited, hasher) = ([""; REMEMBERED_VALUES], ahash::RandomState::new());
-        let mut walk = JsonWalk::new(self.data.as_str());
-        while let Some(token) = walk.next() {
-            let Some(raw) = observable(token) else { continue };
+        self.each_observable(|walk, raw| {
             let slot = visited.get_mut(hasher.hash_one(raw) as usize % REMEMBERED_VALUES);
-            let Some(slot) = slot.filter(|slot| **slot != raw) else { continue };
+            let Some(slot) = slot.filter(|slot| **slot != raw) else { return };
             let text = comparable_text(raw);
             let is_echo = echoes.contains(&text);
             if is_value(&text) && (!is_echo || confirms(&walk.name())) {
@@ -106,7 +104,7 @@ impl Observation {
             if !is_echo {
                 *slot = raw;
             }
-        }
+        });
     }
 
     /// The pointer of the first leaf that equals or contains `wanted`. A match under an identifier's key ranks
@@ -114,7 +112,8 @@ impl Observation {
     pub fn locate(&self, wanted: &str) -> Option<String> {
         let names = IdentifierNames::default();
         let mut best: Option<((bool, bool), String)> = None;
-        self.texts(|walk, text| {
+        self.each_observable(|walk, raw| {
+            let text = &*comparable_text(raw);
             let mut rank = (text == wanted).then(|| (names.is_identifier(&walk.name()), true));
             if text.contains(wanted) || text.contains('\\') {
                 identifiers_in(text, &mut |name, part| {
@@ -151,11 +150,11 @@ impl Observation {
         is_found && !wanted.contains(REDACTED)
     }
 
-    fn texts(&self, mut visit: impl FnMut(&mut JsonWalk<'_>, &str)) {
+    fn each_observable<'a>(&'a self, mut visit: impl FnMut(&mut JsonWalk<'_>, &'a str)) {
         let mut walk = JsonWalk::new(self.data.as_str());
         while let Some(token) = walk.next() {
             if let Some(raw) = observable(token) {
-                visit(&mut walk, &comparable_text(raw));
+                visit(&mut walk, raw);
             }
         }
     }
