@@ -75,9 +75,7 @@ impl LegacySession {
             start_session(id.map(|id| (SESSION_ID, id.clone())).into_iter().collect(), None);
             match transport.read_response(response, number).await {
                 // Some HTTP+SSE servers answer a POST to their stream's URL as they answer a GET.
-                Err(error @ (UpstreamError::BadAnswer(_) | UpstreamError::BadRedirect(_))) => {
-                    open_channel(transport).await?.ok_or(error)?
-                }
+                Err(error @ UpstreamError::BadAnswer(_)) => open_channel(transport).await?.ok_or(error)?,
                 outcome => return outcome,
             }
         } else {
