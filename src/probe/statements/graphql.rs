@@ -172,9 +172,9 @@ impl GraphApi {
                 && !is_likely_secret(entity)
             {
                 self.samples.entry(entity.to_owned()).or_insert_with(|| format!("query {{ {selection} }}"));
-                let sighting =
+                let first_seen =
                     FirstSeen { observation: observation.to_owned(), pointer: format!("{pointer}/types") };
-                self.schema.unread.insert(entity.to_owned(), sighting);
+                self.schema.unread.insert(entity.to_owned(), first_seen);
             }
         }
         Some(())

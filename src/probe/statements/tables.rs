@@ -63,8 +63,9 @@ pub fn read_catalogue(schema: &mut Schema, page: &Rows, observation: &str) -> In
             _ => {}
         }
         if !schema.tried.contains(&name) {
-            let sighting = || FirstSeen { observation: observation.to_owned(), pointer: page.pointer(index) };
-            schema.unread.entry(name.clone()).or_insert_with(sighting);
+            let first_seen =
+                || FirstSeen { observation: observation.to_owned(), pointer: page.pointer(index) };
+            schema.unread.entry(name.clone()).or_insert_with(first_seen);
         }
         tables.insert(name);
     }

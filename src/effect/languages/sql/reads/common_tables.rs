@@ -39,7 +39,7 @@ impl CommonTables {
         let Some(with) = &query.with else { return };
         for table in &with.cte_tables {
             let body = NodeAddress::Query(&raw const *table.query);
-            let moment = match naming.dialect {
+            let event = match naming.dialect {
                 Postgres if with.recursive => VisitEvent::Before(NodeAddress::Query(query)),
                 Sqlite | Mssql => VisitEvent::Before(body),
                 Postgres => VisitEvent::After(body),
@@ -48,7 +48,7 @@ impl CommonTables {
                     .filter(|_| with.recursive)
                     .map_or(VisitEvent::After(body), VisitEvent::Before),
             };
-            self.pending.entry(moment).or_default().push((naming.key(&table.alias.name), body));
+            self.pending.entry(event).or_default().push((naming.key(&table.alias.name), body));
         }
         self.enter(NodeAddress::Query(query));
     }
@@ -64,8 +64,8 @@ impl CommonTables {
         self.reach(VisitEvent::After(NodeAddress::Query(query)));
     }
 
-    fn reach(&mut self, moment: VisitEvent) {
-        for (key, body) in self.pending.remove(&moment).unwrap_or_default() {
+    fn reach(&mut self, event: VisitEvent) {
+        for (key, body) in self.pending.remove(&event).unwrap_or_default() {
             self.in_scope.entry(key).or_default().push(body);
         }
     }
